@@ -1,0 +1,95 @@
+"""The view of a fit that plots and interpretation work from, whichever model made it."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import pandas as pd
+
+from prcomp_py.arrays import Floats
+from prcomp_py.inputs.arguments import component_position
+from prcomp_py.inputs.labels import as_text, is_automatic
+
+
+@dataclass(frozen=True, eq=False)
+class Components:
+    """Labelled arrays for p variables, m components and the k of them that were kept.
+
+    Sizes are stored as standard deviations and distances, because their squares can overflow.
+    """
+
+    #: All m standard deviations.
+    sdev: Floats
+    #: p × k, with the components' names as columns.
+    rotation: pd.DataFrame
+    #: The fitted rows × k, without excluded rows; ``None`` if the fit has no scores.
+    scores: pd.DataFrame | None
+    #: What was subtracted from each variable (zeros if nothing, NaN if unknown).
+    center: Floats
+    #: What each variable was then divided by (ones if nothing).
+    scale: Floats
+    #: The number of fitted rows, if known.
+    n_obs: int | None
+    #: The divisor of the variances: n − 1 for ``prcomp``, n for ``princomp``.
+    divisor: int | None
+    #: The root of the total variance, over every component whether computed or not.
+    total_sdev: float
+    #: Each variable's standard deviation after centring and scaling, if known.
+    variable_sdev: Floats | None
+    #: Each fitted row's distance from the space of the k kept components, if known.
+    residual: Floats | None
+    #: Whether the rows had pandas' default labels, which R would show one higher.
+    rows_from_zero: bool = False
+
+    @property
+    def shares(self) -> Floats:
+        """Each component's proportion of the total variance."""
+        return (self.sdev / (self.total_sdev or float("nan"))) ** 2
+
+    @property
+    def names(self) -> list[str]:
+        """Names for all m components: ``PC1``… or ``Comp.1``…."""
+        prefix = "Comp." if str(self.rotation.columns[0]).startswith("Comp.") else "PC"
+        return [f"{prefix}{number}" for number in range(1, len(self.sdev) + 1)]
+
+    def position(self, component: int | str) -> int:
+        """The 0-based column of a kept component, given by 1-based number or by name."""
+        return component_position(component, self.rotation.columns.tolist())
+
+    def require_scores(self) -> pd.DataFrame:
+        """The scores, or an error that says how to get them."""
+        if self.scores is None:
+            raise ValueError(
+                "the object has no scores: refit on the data, with retx=True (prcomp) "
+                "or scores=True (princomp)"
+            )
+        return self.scores
+
+    def row_names(self) -> list[str]:
+        """The fitted rows' labels as R would draw them."""
+        labels = self.require_scores().index
+        return as_text(labels + 1 if self.rows_from_zero else labels)
+
+    def variable_names(self) -> list[str]:
+        """The variables' labels as R would draw them."""
+        labels = self.rotation.index
+        if is_automatic(labels):
+            return [f"Var {number}" for number in range(1, len(labels) + 1)]
+        return as_text(labels)
+
+
+class Fitted(Protocol):
+    """Any fit."""
+
+    def as_components(self) -> Components:
+        """The fit's present state, assignments to its fields included."""
+        ...
+
+
+def components_of(fit: Fitted) -> Components:
+    """The view of a fit, or an error if something else was passed."""
+    if not hasattr(type(fit), "as_components"):
+        raise TypeError(
+            f"expected a fit, not a {type(fit).__name__}: call prcomp() or princomp() on the "
+            "data first, and pass the result"
+        )
+    return fit.as_components()

@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: reduce the rows, decompose, settle the signs, project."""

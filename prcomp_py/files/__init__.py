@@ -1,0 +1,1 @@
+"""Tables and fits, read from files and written to them."""

@@ -1,0 +1,1 @@
+"""Users' tables and arguments, checked and turned into labelled numbers."""

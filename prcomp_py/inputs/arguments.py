@@ -1,0 +1,56 @@
+"""Checks on single arguments, with messages that say what to write."""
+
+import math
+from collections.abc import Sequence
+from numbers import Real
+
+import numpy as np
+
+
+def flag(value: object, name: str) -> bool:
+    """``True`` or ``False``, and nothing that merely looks true."""
+    if isinstance(value, bool | np.bool_) or (isinstance(value, int) and value in (0, 1)):
+        return bool(value)
+    raise TypeError(f"{name} must be True or False, not {value!r}")
+
+
+def number(value: object, name: str) -> float:
+    """One finite number."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{name} must be one number, not {value!r}")
+    if not math.isfinite(value):
+        raise ValueError(f"{name} must be finite, not {value}")
+    return float(value)
+
+
+def count(value: object, name: str, most: int | None = None, least: int = 1) -> int:
+    """A whole number from ``least`` to ``most``."""
+    size = number(value, name)
+    if size != int(size) or size < least or (most is not None and size > most):
+        span = f"of at least {least}" if most is None else f"from {least} to {most}"
+        raise ValueError(f"{name} must be a whole number {span}, not {value}")
+    return int(size)
+
+
+def choice(value: object, name: str, options: Sequence[str]) -> str:
+    """One of a few words."""
+    if isinstance(value, str) and value in options:
+        return value
+    raise ValueError(f"{name} should be one of {', '.join(map(repr, options))}, not {value!r}")
+
+
+def component_position(component: object, names: Sequence[object]) -> int:
+    """The 0-based position of a component given by its 1-based number or its name."""
+    known = f"the fit keeps {names[0]} to {names[-1]}"
+    if isinstance(component, str):
+        if component not in names:
+            raise ValueError(f"there is no component {component!r}: {known}")
+        return list(names).index(component)
+    given = number(component, "a component")
+    if given < 1 or given != int(given):
+        raise ValueError(
+            f"there is no component {component}: components are 1-based as in R, so {names[0]} is 1"
+        )
+    if given > len(names):
+        raise ValueError(f"subscript out of bounds: there is no component {component}; {known}")
+    return int(given) - 1

@@ -1,0 +1,1 @@
+"""What a fit means: how many components, and how rows and variables relate to them."""

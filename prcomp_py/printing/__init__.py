@@ -1,0 +1,1 @@
+"""R's console text, and HTML for notebooks, from labelled arrays."""

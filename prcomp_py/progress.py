@@ -1,0 +1,25 @@
+"""A progress bar for long jobs, shown only to a person who is watching."""
+
+import sys
+from collections.abc import Iterable
+from typing import TypeVar, cast
+
+Step = TypeVar("Step")
+
+QUIET_SECONDS = 2.0
+
+
+def is_watched() -> bool:
+    """Whether standard error goes to a terminal or a notebook."""
+    in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+    return in_notebook or (sys.stderr is not None and sys.stderr.isatty())
+
+
+def with_progress(steps: Iterable[Step], total: int, title: str) -> Iterable[Step]:
+    """The same steps, with a bar once they have taken a while."""
+    if not is_watched():
+        return steps
+    from tqdm import tqdm
+
+    bar = tqdm(steps, total=total, desc=title, delay=QUIET_SECONDS, leave=False)
+    return cast("Iterable[Step]", bar)
