@@ -1,0 +1,52 @@
+"""How each fitted row relates to each component."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from prcomp_py.arrays import Floats
+from prcomp_py.components import Components
+from prcomp_py.interpretation.tables import like, ratio, row_lengths, titled
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class IndividualTables:
+    """Tables with a row for each fitted row and a column for each kept component."""
+
+    #: The scores.
+    coord: pd.DataFrame
+    #: Each row's part of a component, in percent; every column sums to 100.
+    contrib: pd.DataFrame
+    _residual: Floats | None
+
+    @property
+    def cos2(self) -> pd.DataFrame:
+        """The share of each row's squared distance from the centre that each component holds."""
+        scores = self.coord.to_numpy()
+        distances = np.hypot(row_lengths(scores), require_residual(self._residual))
+        return like(self.coord, ratio(scores, distances[:, None]) ** 2)
+
+    def __repr__(self) -> str:
+        tables = {"Coordinates (.coord)": self.coord}
+        if self._residual is not None:
+            tables["Squared cosines (.cos2)"] = self.cos2
+        return titled(tables | {"Contributions in percent (.contrib)": self.contrib})
+
+
+def individual_tables(components: Components) -> IndividualTables:
+    """The fitted rows' coordinates, squared cosines and contributions."""
+    scores = components.require_scores()
+    values = scores.to_numpy(dtype=np.float64, copy=True)
+    contributions = 100 * ratio(values, row_lengths(values.T)) ** 2
+    return IndividualTables(like(scores, values), like(scores, contributions), components.residual)
+
+
+def require_residual(residual: Floats | None) -> Floats:
+    """The rows' distances from the kept components, or an error that says how to get them."""
+    if residual is None:
+        raise ValueError(
+            "this needs each row's distance from the kept components, which the fit does not "
+            "hold: refit on the data, or keep all the components"
+        )
+    return residual
