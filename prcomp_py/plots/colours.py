@@ -1,0 +1,30 @@
+"""The pictures' colours, and colours given as R users write them."""
+
+import re
+from numbers import Integral
+from typing import Any, TypeAlias
+
+Colour: TypeAlias = str | tuple[float, float, float, float]
+
+#: Okabe and Ito's colours for colour-blind readers, less the yellow, which is faint on white.
+SAFE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
+BLUE, VERMILION = SAFE[0], SAFE[5]
+INK, GREY, PALE = "#262626", "#8C8C8C", "#D0D0D0"
+#: What R means by the colours 1 to 8.
+R_PALETTE = ("black", "#DF536B", "#61D04F", "#2297E6", "#28E2E5", "#CD0BBC", "#F5C710", "#9E9E9E")
+
+
+def colour(given: Any) -> Colour:
+    """Any matplotlib colour, a number in R's palette, or one of R's ``grey0``…``grey100``."""
+    from matplotlib.colors import is_color_like, to_rgba
+
+    if isinstance(given, Integral) and int(given) > 0:
+        return R_PALETTE[(int(given) - 1) % len(R_PALETTE)]
+    if isinstance(given, str) and (grey := re.fullmatch(r"gr[ae]y(\d\d?|100)", given)):
+        return to_rgba(str(int(grey[1]) / 100))
+    if not is_color_like(given):
+        raise ValueError(
+            f"invalid color name {given!r} in col: give a name that matplotlib knows, a code "
+            "such as '#008B00', or a number in R's palette"
+        )
+    return given if isinstance(given, str) else to_rgba(given)

@@ -1,0 +1,127 @@
+"""Rows as points, with a colour and a shape for each group."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from prcomp_py.arrays import Floats, Positions
+from prcomp_py.inputs.labels import as_text
+from prcomp_py.plots.canvas import add_legend
+from prcomp_py.plots.colours import GREY, INK, SAFE, Colour
+from prcomp_py.plots.rows import aligned
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from prcomp_py.plots.labels import LabelLayer
+
+# Seven colours and eight shapes, each taken in turn, give 56 different pairs.
+_MARKERS = "o^sDvPX*"
+MOST_GROUPS = len(SAFE) * len(_MARKERS)
+_CROWD = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Some rows, and how they look."""
+
+    name: str
+    rows: Positions
+    colour: Colour
+    marker: str = "o"
+    is_missing: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """Every row in one group; without ``groups=`` they share one, which has no legend."""
+
+    groups: list[Group]
+    has_legend: bool = False
+    title: str | None = None
+
+    @property
+    def repeats_colours(self) -> bool:
+        """Whether colour alone cannot tell the groups apart."""
+        return sum(not group.is_missing for group in self.groups) > len(SAFE)
+
+    def row_colours(self) -> list[Colour]:
+        """Each row's colour."""
+        colours = {row: group.colour for group in self.groups for row in group.rows.tolist()}
+        return [colours[row] for row in range(len(colours))]
+
+
+def grouping(values: Any, rows: pd.Index, plain: Colour) -> Grouping:
+    """The rows split by ``values``, in the order of their categories, or else sorted."""
+    if values is None:
+        return Grouping([Group("", np.arange(len(rows)), plain)])
+    series = aligned(values, rows, "groups")
+    factor = pd.Categorical(series).remove_unused_categories()
+    levels = factor.categories
+    if len(levels) > MOST_GROUPS:
+        raise ValueError(
+            f"groups has {len(levels):,} different values, and a picture can tell only "
+            f"{MOST_GROUPS} apart: merge the rare ones, or bin a measurement with pandas.cut"
+        )
+    # Gaps turn a column of whole numbers into floats.
+    names = [
+        name.removesuffix(".0") if levels.dtype.kind == "f" else name for name in as_text(levels)
+    ]
+    groups = [
+        Group(
+            name,
+            np.flatnonzero(factor.codes == code),
+            SAFE[code % len(SAFE)],
+            _MARKERS[code % len(_MARKERS)],
+        )
+        for code, name in enumerate(names)
+    ]
+    if (gaps := np.flatnonzero(factor.codes < 0)).size:
+        groups.append(Group("<NA>", gaps, GREY, "x", is_missing=True))
+    return Grouping(groups, True, None if series.name is None else str(series.name))
+
+
+def draw_points(ax: Axes, points: Floats, grouped: Grouping, layer: LabelLayer) -> None:
+    """Markers that get smaller and fainter as they get more numerous."""
+    from matplotlib.colors import to_rgb
+
+    is_crowd = len(points) > _CROWD
+    area = float(np.clip(300 / np.sqrt(len(points)), 1.5, 22))
+    alpha = float(np.clip(30 / np.sqrt(len(points)), 0.25, 0.9))
+    # The largest groups go underneath, so that they bury no small one.
+    by_size = sorted(grouped.groups, key=lambda group: -len(group.rows))
+    for group in grouped.groups:
+        shade = np.array(to_rgb(group.colour))
+        if is_crowd and not grouped.has_legend:
+            shade = (shade + 1) / 2  # Arrows and names must show against the solid middle.
+        ax.scatter(
+            *points[group.rows].T,
+            s=area,
+            color=shade,
+            marker=group.marker,
+            alpha=alpha,
+            linewidths=0.8 if group.is_missing else 0,
+            rasterized=is_crowd,
+            zorder=1 + by_size.index(group) / (MOST_GROUPS + 1),
+        )
+    layer.avoid_points(points)
+    if grouped.repeats_colours:
+        known = [group for group in grouped.groups if not group.is_missing]
+        middles = np.array([np.median(points[group.rows], axis=0) for group in known])
+        layer.add([group.name for group in known], middles, INK, fontweight="bold")
+
+
+def draw_legend(ax: Axes, grouped: Grouping) -> None:
+    """The key to the groups, if there are any."""
+    from matplotlib.lines import Line2D
+
+    if grouped.has_legend:
+        keys = [
+            Line2D([], [], color=group.colour, marker=group.marker, linestyle="none")
+            for group in grouped.groups
+        ]
+        add_legend(ax, keys, [group.name for group in grouped.groups], grouped.title)

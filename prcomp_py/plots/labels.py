@@ -1,0 +1,175 @@
+"""Names inside the plot box. This module imports matplotlib, so import it only when drawing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.collections import LineCollection
+from matplotlib.text import Text
+from matplotlib.transforms import ScaledTranslation, Transform
+
+from prcomp_py.arrays import Floats, Mask
+from prcomp_py.errors import counted, warn
+from prcomp_py.plots.colours import GREY, Colour
+from prcomp_py.plots.lettering import as_typed, folded
+from prcomp_py.plots.placement import NEAR, inside, nearest_edge, place
+
+#: More labels than this cannot be kept apart in one picture.
+MOST_REPELLED = 300
+_POINTS_PER_INCH = 72
+
+
+@dataclass(eq=False)
+class _Label:
+    text: Text
+    transform: Transform
+    repel: bool
+    #: Where the arrow that it names begins, if it names one.
+    tail: Floats | None
+    is_hidden: bool = False
+
+
+class LabelLayer(Artist):
+    """Keeps labels inside the box, and apart if asked, whatever the figure's size and zoom.
+
+    Each label is an ordinary text of the axes, positioned at the thing that it names. Just before
+    the texts are drawn, when the layout is final, this artist gives each one its offset.
+    """
+
+    def __init__(self, ax: Axes) -> None:
+        super().__init__()
+        self._ax = ax
+        self._labels: list[_Label] = []
+        self._points = self._lines = np.empty((0, 2))
+        self._arranged_for: bytes | None = None
+        self._leaders = LineCollection(
+            [], colors=GREY, linewidths=0.5, transform=ax.transAxes, zorder=0.9
+        )
+        ax.add_collection(self._leaders, autolim=False)
+        self.set(zorder=0, in_layout=False)
+        ax.add_artist(self)
+
+    def add(
+        self,
+        names: Sequence[str],
+        anchors: Floats,
+        colours: Colour | list[Colour],
+        *,
+        repel: bool = True,
+        transform: Transform | None = None,
+        tail: Floats | None = None,
+        **style: Any,
+    ) -> None:
+        """Name some anchors. Labels that are added first get the best places."""
+        shown = [at for at, name in enumerate(names) if name]
+        if repel and len(shown) > MOST_REPELLED:
+            warn(
+                f"{len(shown):,} labels cannot be kept apart, so only the {MOST_REPELLED} "
+                "farthest from the origin are drawn: leave blank those that you do not need"
+            )
+            shown = sorted(shown, key=lambda at: -np.hypot(*anchors[at]))[:MOST_REPELLED]
+        transform = transform or self._ax.transData
+        style |= as_typed(names[at] for at in shown)
+        for at in shown:
+            text = self._ax.text(
+                anchors[at, 0],
+                anchors[at, 1],
+                folded(names[at]),
+                color=colours[at] if isinstance(colours, list) else colours,
+                transform=transform,
+                ha="center",
+                va="center",
+                in_layout=False,
+                **style,
+            )
+            self._labels.append(_Label(text, transform, repel, tail))
+
+    def avoid_points(self, points: Floats) -> None:
+        """Keep labels off these markers."""
+        self._points = np.vstack([self._points, points])
+
+    def avoid_lines(self, starts: Floats, ends: Floats, samples: int = 300) -> None:
+        """Keep labels off these segments, where that is easy."""
+        along = starts + np.linspace(0, 1, samples)[:, None, None] * (ends - starts)
+        self._lines = np.vstack([self._lines, along.reshape(-1, 2)])
+
+    def draw(self, renderer: RendererBase) -> None:
+        """Arrange the labels, unless nothing has changed since the last time."""
+        # Labels that the user has removed or hidden stay that way.
+        labels = [
+            label
+            for label in self._labels
+            if label.text.axes is not None and (label.is_hidden or label.text.get_visible())
+        ]
+        if not labels:
+            return
+        for label in labels:
+            label.text.set_visible(True)
+        sizes = np.array([label.text.get_window_extent(renderer).size for label in labels])
+        sizes *= self._points_per_pixel
+        anchors = np.array(
+            [self._on_page(label.text.get_position(), label.transform) for label in labels]
+        )
+        state = np.vstack([sizes, anchors, self._box]).round(1).tobytes()
+        if state != self._arranged_for:
+            self._arrange(labels, anchors, sizes)
+            self._arranged_for = state
+        for label in labels:
+            label.text.set_visible(not label.is_hidden)
+
+    @property
+    def _points_per_pixel(self) -> float:
+        return _POINTS_PER_INCH / self._ax.figure.dpi
+
+    @property
+    def _box(self) -> Floats:
+        return self._ax.bbox.size * self._points_per_pixel
+
+    def _on_page(self, points: Any, transform: Transform) -> Floats:
+        """Coordinates in points from the box's lower left corner."""
+        return (transform.transform(points) - self._ax.bbox.min) * self._points_per_pixel
+
+    def _in_view(self, points: Floats) -> Mask:
+        return np.asarray(((points >= -0.5) & (points <= self._box + 0.5)).all(axis=-1))
+
+    def _arrange(self, labels: list[_Label], positions: Floats, sizes: Floats) -> None:
+        box, anchors, headings = self._box, positions.copy(), np.zeros_like(positions)
+        for at, label in enumerate(labels):
+            if label.tail is not None:
+                tail = self._on_page(label.tail, label.transform)
+                arrow = anchors[at] - tail
+                headings[at] = arrow / (np.hypot(*arrow) or 1)
+                if self._in_view(tail):  # An arrow that leaves the box is named where it does.
+                    kept = np.clip(anchors[at], 0, box) - tail
+                    anchors[at] = tail + arrow * min(
+                        kept[arrow != 0] / arrow[arrow != 0], default=1
+                    )
+
+        in_view = self._in_view(anchors)
+        repelled = in_view & [label.repel for label in labels]
+        middles = np.where(in_view[:, None], inside(anchors, sizes, box), np.nan)
+        if repelled.any():
+            points, lines = (
+                self._on_page(xy, self._ax.transData) for xy in (self._points, self._lines)
+            )
+            middles[repelled] = place(
+                anchors[repelled], sizes[repelled], headings[repelled], box, points, lines
+            )
+
+        edges = nearest_edge(anchors, middles, sizes)
+        far = repelled & (np.hypot(*(edges - anchors).T) > NEAR)
+        self._leaders.set_segments(list(np.stack([anchors[far], edges[far]], axis=1) / box))
+        inches = self._ax.figure.dpi_scale_trans
+        for label, offset in zip(labels, (middles - positions) / _POINTS_PER_INCH, strict=True):
+            label.is_hidden = bool(np.isnan(offset[0]))
+            across, up = np.nan_to_num(offset)
+            label.text.set_transform(label.transform + ScaledTranslation(across, up, inches))
+        if crowded_out := int((repelled & np.isnan(middles[:, 0])).sum()):
+            warn(
+                f"there is no room for {counted(crowded_out, 'label')}: enlarge the figure, "
+                "or label fewer rows and variables"
+            )
