@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.transforms import Transform
 
+    from prcomp_py.plots.labels import LabelLayer
+
+ORIGIN = np.zeros(2)
 #: Past this many variables, a picture names only the strongest unless ``top`` says otherwise.
 MOST_VARIABLES = 40
 _DEFAULT_TOP = 20
@@ -38,12 +41,12 @@ def draw_arrows(
     tail: Floats,
     tips: Floats,
     colour: Colour,
+    layer: LabelLayer,
     *,
     head_inches: float = 0.07,
-    width: float = 1.1,
     transform: Transform | None = None,
 ) -> None:
-    """Arrows with open heads, like R's."""
+    """Arrows with open heads, like R's, that labels keep off."""
     from matplotlib.patches import ArrowStyle, FancyArrowPatch
 
     head = 72 * head_inches
@@ -59,12 +62,15 @@ def draw_arrows(
             shrinkA=0,
             shrinkB=0,
             color=colour,
-            linewidth=width,
+            linewidth=1.1,
             transform=transform or ax.transData,
             zorder=2.5,
             in_layout=False,
         )
         ax.add_artist(arrow)
+    to_data = (transform or ax.transData) - ax.transData
+    layer.avoid_lines(to_data.transform(tail), to_data.transform(tips))
+    layer.avoid_points(to_data.transform(tips))
 
 
 def draw_others(

@@ -11,7 +11,7 @@ import numpy as np
 from prcomp_py.components import Fitted, components_of
 from prcomp_py.errors import listed, warn
 from prcomp_py.inputs.arguments import flag, number
-from prcomp_py.plots.arrows import draw_arrows, draw_others, selection_note, strongest
+from prcomp_py.plots.arrows import ORIGIN, draw_arrows, draw_others, selection_note, strongest
 from prcomp_py.plots.biplot_geometry import Geometry, geometry
 from prcomp_py.plots.canvas import picture, round_ticks, set_titles
 from prcomp_py.plots.colours import R_PALETTE, Colour, colour
@@ -27,7 +27,6 @@ _MOST_ROWS_AS_TEXT = 300
 _MOST_ARROWS = 100
 #: An arrow ends this far along the way to its variable's name.
 _ARROW_PART = 0.8
-_ORIGIN = np.zeros(2)
 
 
 def biplot(
@@ -131,7 +130,7 @@ def biplot(
     repel = groups is not None if repel is None else flag(repel, "repel")
     if share is None:
         share = repel or groups is not None or top is not None
-    xtitle, ytitle = (axis_title(components, at, flag(share, "share")) for at in pair)
+    xtitle, ytitle = (axis_title(components, at, share=flag(share, "share")) for at in pair)
     row_colour, variable_colour = _colours(col, grouped=groups is not None)
     row_size, variable_size = _text_sizes(cex, rcParams["font.size"], repel)
     if number(arrow_len, "arrow_len") < 0:
@@ -159,15 +158,13 @@ def biplot(
             drawn = tips[shown[has_length[shown]]]
             draw_arrows(
                 ax,
-                _ORIGIN,
+                ORIGIN,
                 drawn,
                 variable_colour,
+                layer,
                 head_inches=arrow_len,
-                width=1,
                 transform=on_variable_axes,
             )
-            layer.avoid_lines(_ORIGIN, drawn / shape.ratio)
-            layer.avoid_points(drawn / shape.ratio)
         if thinned:
             draw_others(ax, tips, shown, variable_colour, on_variable_axes)
         layer.add(
@@ -176,7 +173,7 @@ def biplot(
             variable_colour,
             repel=repel or thinned,
             transform=on_variable_axes,
-            tail=_ORIGIN,
+            tail=ORIGIN,
             fontsize=variable_size,
             fontweight="bold" if repel else None,
             zorder=4,

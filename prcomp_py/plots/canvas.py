@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from prcomp_py.plots.lettering import as_typed, folded
 
@@ -83,11 +83,11 @@ def open_frame(ax: Axes) -> None:
     ax.spines[["top", "right"]].set_visible(False)
 
 
-def round_ticks(axis: Axis) -> None:
+def round_ticks(axis: Axis, most: int | Literal["auto"] = "auto") -> None:
     """Ticks at multiples of 1, 2 or 5, as in R."""
     from matplotlib.ticker import MaxNLocator
 
-    axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], min_n_ticks=3))
+    axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10], min_n_ticks=3))
 
 
 def add_legend(

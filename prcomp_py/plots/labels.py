@@ -92,10 +92,14 @@ class LabelLayer(Artist):
         """Keep labels off these markers."""
         self._points = np.vstack([self._points, points])
 
-    def avoid_lines(self, starts: Floats, ends: Floats, samples: int = 300) -> None:
-        """Keep labels off these segments, where that is easy."""
-        along = starts + np.linspace(0, 1, samples)[:, None, None] * (ends - starts)
-        self._lines = np.vstack([self._lines, along.reshape(-1, 2)])
+    def avoid_lines(self, start: Floats, ends: Floats) -> None:
+        """Keep labels off these straight lines, where that is easy."""
+        along = start + np.linspace(0, 1, 300)[:, None, None] * (ends - start)
+        self.avoid_outline(along.reshape(-1, 2))
+
+    def avoid_outline(self, outline: Floats) -> None:
+        """Keep labels off the curve through these close points, where that is easy."""
+        self._lines = np.vstack([self._lines, outline])
 
     def draw(self, renderer: RendererBase) -> None:
         """Arrange the labels, unless nothing has changed since the last time."""

@@ -10,6 +10,7 @@ import numpy as np
 from prcomp_py.arrays import Floats
 from prcomp_py.components import Components
 from prcomp_py.inputs.arguments import number
+from prcomp_py.plots.canvas import round_ticks, set_titles
 from prcomp_py.plots.colours import PALE
 
 if TYPE_CHECKING:
@@ -17,8 +18,9 @@ if TYPE_CHECKING:
 
 Choices: TypeAlias = int | str | Iterable[int | str]
 
-_LONGEST_SIDE_INCHES = 5.6
-_NARROWEST_BOX = 0.55
+_SQUARE_INCHES = 5.2
+#: The box's height over its width.
+_FLATTEST_BOX, _TALLEST_BOX = 0.6, 1.0
 _MOST_UNEQUAL = 12
 
 
@@ -43,9 +45,11 @@ def chosen_pair(components: Components, choices: Choices) -> list[int]:
     return chosen(components, given)
 
 
-def axis_title(components: Components, position: int, share: bool = True) -> str:
-    """A component's name and its share of the variance: ``PC1 (62.0%)``."""
-    name, part = str(components.rotation.columns[position]), components.shares[position]
+def axis_title(components: Components, *positions: int, share: bool = True) -> str:
+    """Components' names and their share of the variance: ``PC1 (62.0%)``."""
+    names = [str(components.rotation.columns[position]) for position in positions]
+    name = " + ".join(names) if len(names) <= 4 else f"{len(names)} components"
+    part = components.shares[list(positions)].sum()
     if not share or np.isnan(part):
         return name
     return f"{name} (<0.1%)" if 0 < part < 0.0005 else f"{name} ({part:.1%})"
@@ -62,8 +66,10 @@ def limits(given: Any, name: str) -> Floats:
 def padded(ends: Floats, part: float = 0.04) -> tuple[float, float]:
     """An interval widened at both ends, by default as R widens an axis."""
     low, high = map(float, ends)
-    pad = part * (high - low) or 0.4 * abs(high) or 1.0
-    return low - pad, high + pad
+    if low == high:
+        room = 0.4 * abs(high) or 1.0
+        low, high = low - room, high + room
+    return low - part * (high - low), high + part * (high - low)
 
 
 class Frame:
@@ -78,20 +84,28 @@ class Frame:
         ends = np.array([padded(np.array([axis.min(), axis.max()]), pad) for axis in points.T])
         spans = np.ptp(ends, axis=1) / self._units
         self._is_true = spans.max() <= _MOST_UNEQUAL * spans.min()
-        shape = np.maximum(spans / spans.max(), _NARROWEST_BOX)
+        tallness = np.clip(spans[1] / spans[0], _FLATTEST_BOX, _TALLEST_BOX)
+        shape = np.array([1, tallness])
         if self._is_true:
-            ends += np.outer((shape * spans.max() - spans) * self._units / 2, [-1, 1])
+            spare = shape * (spans / shape).max() - spans
+            ends += np.outer(spare * self._units / 2, [-1, 1])
         self._ends = ends
-        self.inches: Floats = shape * _LONGEST_SIDE_INCHES
+        self.inches: Floats = shape * _SQUARE_INCHES / np.sqrt(tallness)
 
     def apply(self, ax: Axes) -> None:
         """Set the limits and the shape of the box."""
         ax.set(xlim=self._ends[0], ylim=self._ends[1])
+        round_ticks(ax.xaxis)
+        round_ticks(ax.yaxis)
         if self._is_true:
             ax.set_aspect(self._units[0] / self._units[1])
 
 
-def draw_zero_lines(ax: Axes) -> None:
-    """A faint cross through the origin."""
+def mark_plane(
+    ax: Axes, components: Components, pair: list[int], main: str | None, prefix: str = ""
+) -> None:
+    """Titles that carry the shares of variance, and a faint cross through the origin."""
+    across, up = (prefix + axis_title(components, position) for position in pair)
+    set_titles(ax, main, across, up)
     for line in (ax.axhline, ax.axvline):
         line(0, color=PALE, linewidth=0.7, zorder=0.6)

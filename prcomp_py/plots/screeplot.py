@@ -53,7 +53,7 @@ def screeplot(
     fit
         Any fit.
     npcs
-        How many components: by default up to 10, or as many as reach the highest threshold.
+        How many components: by default up to 10, or as many as it takes to cross the lines.
     type
         ``"barplot"`` or ``"lines"``, or the start of either word.
     main, xlab, ylab
@@ -93,8 +93,9 @@ def screeplot(
     thresholds = _thresholds(threshold) if cumulative else []
     heights, mean_height = _heights(components, share)
     if npcs is None:
-        needed = np.searchsorted(heights.cumsum(), 100 * max(thresholds, default=0)) + 1
-        npcs = min(max(_USUAL_NPCS, int(needed)), len(heights))
+        to_threshold = np.searchsorted(heights.cumsum(), 100 * max(thresholds, default=0))
+        to_kaiser = (heights > mean_height).sum() if kaiser else 0
+        npcs = min(max(_USUAL_NPCS, int(to_threshold) + 1, int(to_kaiser) + 1), len(heights))
     npcs = count(npcs, "npcs", most=max(_MOST_SLOTS, len(heights)))
     heights = heights[:npcs]
     slots = np.arange(1.0, npcs + 1)
@@ -132,7 +133,7 @@ def screeplot(
         _label_slots(ax, slots, components, named=share or kaiser or not bars)
         if share and not cumulative and npcs <= 12:
             _write_shares(ax, positions, heights)
-        round_ticks(ax.yaxis)
+        round_ticks(ax.yaxis, 7)
         if bars and not share:
             _free_bars(ax)
         usual_ylab = "Share of variance (%)" if share else "Variances"
