@@ -15,20 +15,20 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     The temporary file has the name of `path`, so a writer can go by its suffix. A symbolic link
     is written through, and a file that is replaced keeps its permissions.
     """
-    asked = Path(path).expanduser()
-    target = Path(os.path.realpath(asked))
-    _check_writable(asked, target)
+    target = writable_target(path)
     # A folder beside the target is on the same file system, where a move is atomic.
     with tempfile.TemporaryDirectory(prefix=".prcomp-", dir=target.parent) as folder:
-        draft = Path(folder, asked.name)
+        draft = Path(folder, Path(path).name)
         yield draft
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
 
 
-def _check_writable(asked: Path, target: Path) -> None:
-    problem = f"cannot write {asked}"
+def writable_target(path: str | os.PathLike[str]) -> Path:
+    """The file that `path` leads to, or an error that says why it cannot be written."""
+    target = Path(os.path.realpath(Path(path).expanduser()))
+    problem = f"cannot write {path}"
     if not target.parent.is_dir():
         raise FileNotFoundError(f"{problem}: the folder {target.parent} does not exist")
     if target.is_dir():
@@ -39,3 +39,4 @@ def _check_writable(asked: Path, target: Path) -> None:
         raise PermissionError(f"{problem}: the file is read-only")
     if not os.access(target.parent, os.W_OK):
         raise PermissionError(f"{problem}: the folder {target.parent} is read-only")
+    return target

@@ -1,0 +1,64 @@
+"""What a single cell looks like: a number, a gap or a word."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from prcomp_py.arrays import Mask
+
+#: Cells that are missing values in any column.
+GAPS = ("", "NA", "<NA>")
+#: Cells that are missing values among numbers.
+NUMERIC_GAPS = (
+    *GAPS, "na", "N/A", "n/a", "N.A.", "n.a.", "#N/A", "NaN", "nan", "NAN", "NULL", "null", "None",
+    ".", "?",
+)  # fmt: skip
+#: What R, readr and pandas call a column of row names once they have read it as data.
+ROW_NAME_HEADERS = ("", "Unnamed: 0", "...1", "row.names", "rownames")
+
+MINUS = "−–‐‑－"
+SIGN = f"[-+{MINUS}]?"
+UNIT = "[%‰$€£¥₹₩￥]"
+#: Marks that group thousands and cannot be taken for a decimal mark.
+SPACERS = " \xa0\u2009\u202f'’"
+_EXPONENT = f"(?:[eE]{SIGN}[0-9]+)?"
+_GAP = "[ \xa0\u202f]?"
+
+
+def number_pattern(decimal: str) -> str:
+    """A whole cell that is a number with this decimal mark, perhaps grouped or with a unit."""
+    other = "," if decimal == "." else "."
+    grouped = f"[1-9][0-9]{{0,2}}(?:[{other}{SPACERS}][0-9]{{3}})+"
+    digits = f"(?:(?:[0-9]+|{grouped})(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+){_EXPONENT}"
+    with_unit = f"{SIGN}{UNIT}{_GAP}{digits}|{UNIT}{_GAP}{SIGN}{digits}|{SIGN}{digits}{_GAP}{UNIT}"
+    return f"^(?:{SIGN}{digits}|{with_unit}|{SIGN}(?i:inf|infinity))$"
+
+
+ANY_NUMBER = f"{number_pattern('.')}|{number_pattern(',')}"
+#: A number that was mistyped or annotated: ``1O.5``, ``<0.5``, ``about 13.2``, ``#DIV/0!``.
+NEAR_NUMBER = rf"^[-+<>≤≥~(.,{MINUS} ]*[0-9]|[0-9][.,][0-9]|^[OolI][.,][0-9]|^#[A-Z/0]+[!?]$"
+
+_any_number = re.compile(ANY_NUMBER)
+
+
+def is_number(cell: str) -> bool:
+    """Whether the cell is a number with either decimal mark."""
+    return _any_number.match(cell) is not None
+
+
+def is_near_number(cell: str) -> bool:
+    """Whether the cell may have been meant as a number."""
+    return re.search(NEAR_NUMBER, cell) is not None
+
+
+def matching(cells: pa.Array, pattern: str) -> Mask:
+    """Which cells contain the pattern."""
+    return np.asarray(pc.match_substring_regex(cells, pattern).fill_null(False))
+
+
+def among(cells: pa.Array, words: Sequence[str]) -> Mask:
+    """Which cells are one of the words."""
+    return np.asarray(pc.is_in(cells, pa.array(words, cells.type)))

@@ -1,0 +1,91 @@
+"""From columns of cells to a DataFrame with R's row names."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from prcomp_py.errors import listed, warn
+from prcomp_py.files.tables.cells import ROW_NAME_HEADERS
+from prcomp_py.files.tables.choices import position_of
+from prcomp_py.files.tables.grid import Body
+from prcomp_py.files.tables.numbers import Column, as_text_cells, find_decimal, read_column
+from prcomp_py.files.tables.options import Options
+from prcomp_py.files.tables.totals import without_totals
+
+
+def build_frame(body: Body, options: Options, decimal: str | None, sep: str | None) -> pd.DataFrame:
+    """Name the columns, read their numbers and set the row names."""
+    columns, labels = name_columns(body, options)
+    readable = {at: c for at, c in columns.items() if at != labels and c.name not in options.text}
+    decimal = decimal or find_decimal(list(readable.values()), sep) or "."
+    values = {at: read_column(column, decimal, options) for at, column in readable.items()}
+    first, *others = columns
+    may_name_rows = options.row_names is None and others and first in values
+    if may_name_rows and values[first] is None and _are_distinct(columns[first].cells):
+        labels = first
+    data = {
+        column.name: as_text_cells(column.cells, options) if values.get(at) is None else values[at]
+        for at, column in columns.items()
+        if at != labels
+    }
+    frame = pd.DataFrame(data, index=pd.RangeIndex(1, len(body.lines) + 1), copy=False)
+    row_names = None if labels is None else columns[labels].cells
+    if options.skip_footer is None:
+        frame = without_totals(frame, row_names, body.lines)
+    if labels is not None:
+        frame.index = _as_index(columns[labels].cells[: len(frame)])
+        frame.index.name = None if body.names[labels] in ROW_NAME_HEADERS else body.names[labels]
+    if empty := [name for at, name in enumerate(body.names) if name and at not in columns]:
+        warn(f"left out the columns with no values: {listed(empty)}")
+    return frame
+
+
+def name_columns(body: Body, options: Options) -> tuple[dict[int, Column], int | None]:
+    """The columns that are not blank, by position, and the one that is marked as the row names."""
+    used = [
+        position
+        for position, cells in enumerate(body.columns)
+        if cells[0].as_py() != "" or pc.max(pc.binary_length(cells)).as_py()
+    ]
+    names = [
+        body.names[position] or (f"V{number}" if number else "row.names")
+        for number, position in enumerate(used, 0 if body.has_row_names else 1)
+    ]
+    if repeated := [name for name, times in Counter(names).items() if times > 1]:
+        raise ValueError(
+            f"the header has duplicate column names ({listed(repeated)}): rename them, or number "
+            f"the columns with header=False and skip={body.lines[0] - 1}"
+        )
+    if unknown := [name for name in options.text if name not in names]:
+        raise ValueError(f"there is no column {listed(unknown)}: the columns are {listed(names)}")
+    wanted = body.has_row_names if options.row_names is None else options.row_names
+    labels = None
+    if wanted is not False:
+        labels = used[0 if wanted is True else position_of(wanted, names, "column")]
+    columns = {}
+    for position, name in zip(used, names, strict=True):
+        cells = body.columns[position]
+        if isinstance(cells, pa.ChunkedArray) and (position == labels or name in options.text):
+            cells = cells.cast(pa.large_string()).combine_chunks()
+        columns[position] = Column(name, cells, body.lines)
+    return columns, labels
+
+
+def _are_distinct(cells: pa.Array) -> bool:
+    return len(cells.unique()) == len(cells) and pc.min(pc.binary_length(cells)).as_py() > 0
+
+
+def _as_index(cells: pa.Array) -> pd.Index:
+    """Row names; those that only count the rows become a RangeIndex."""
+    if cells[0].as_py() in ("[1,]", "1:"):
+        cells = pc.utf8_trim(cells, "[,]:")
+    start = cells[0].as_py()
+    if start in ("0", "1"):
+        counting = np.arange(int(start), int(start) + len(cells))
+        if cells.equals(pa.array(counting).cast(cells.type)):
+            return pd.RangeIndex(int(start), int(start) + len(cells))
+    names: list[str] = cells.to_pylist()
+    return pd.Index(names)

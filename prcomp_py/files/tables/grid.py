@@ -1,0 +1,88 @@
+"""The rows of a file as cells of text, before anything is known about their meaning."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Self, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from prcomp_py.arrays import Mask, Positions
+
+#: A line's number in the file, and its cells.
+Row: TypeAlias = tuple[int, list[str]]
+
+_CELLS_IN_A_BATCH = 100_000
+_PADDING = " \t\r\n\0\x1a\xa0\u2009\u200b\u202f\u3000\ufeff"
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Rows of any length, none of them blank, stored end to end."""
+
+    cells: pa.Array
+    starts: Positions
+    lengths: Positions
+    lines: Positions
+    #: The separator, if the cells come from text.
+    sep: str | None = None
+    #: The decimal mark, if the file's format fixes it.
+    decimal: str | None = None
+    #: Early lines on which the file itself marks every cell as text.
+    text_lines: frozenset[int] = frozenset()
+
+    @classmethod
+    def from_rows(cls, rows: Iterable[Row]) -> Self:
+        """Gather rows in batches, so that a large file is never held as Python strings."""
+        batches, lines, lengths = [], [], []
+        batch: list[str] = []
+        for line, row in rows:
+            if "".join(row).strip(_PADDING):
+                lines.append(line)
+                lengths.append(len(row))
+                batch += row
+            if len(batch) > _CELLS_IN_A_BATCH:
+                batches.append(trimmed(pa.array(batch, pa.large_string())))
+                batch = []
+        batches.append(trimmed(pa.array(batch, pa.large_string())))
+        sizes = np.array(lengths, np.intp)
+        starts = np.cumsum(sizes) - sizes
+        return cls(pa.concat_arrays(batches), starts, sizes, np.array(lines, np.intp))
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, rows: slice | Mask) -> Self:
+        return replace(
+            self, starts=self.starts[rows], lengths=self.lengths[rows], lines=self.lines[rows]
+        )
+
+    def row(self, position: int) -> list[str]:
+        """One row's cells."""
+        cells: list[str] = self.cells.slice(
+            self.starts[position], self.lengths[position]
+        ).to_pylist()
+        return cells
+
+    def by_column(self, width: int) -> pa.Array:
+        """The first `width` columns, end to end. Every row must be that long."""
+        return self.cells.take((np.arange(width)[:, None] + self.starts).ravel())
+
+
+@dataclass(frozen=True)
+class Body:
+    """The data under the header, column by column."""
+
+    #: Empty where the header gives no name.
+    names: list[str]
+    #: Arrays of text, or chunked arrays of float64 where the numbers have been read already.
+    columns: list[pa.Array]
+    lines: Positions
+    #: Whether the file marks the first column that is not blank as row names.
+    has_row_names: bool
+
+
+def trimmed(cells: pa.Array) -> pa.Array:
+    """The cells without the spaces and invisible marks around them."""
+    return pc.utf8_trim(cells, _PADDING)

@@ -1,0 +1,90 @@
+"""Whether a table's first row names the columns or is already data."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from prcomp_py.arrays import Floats
+from prcomp_py.errors import listed, quoted
+from prcomp_py.files.tables.cells import NUMERIC_GAPS, is_near_number, is_number
+from prcomp_py.files.tables.grid import Grid
+
+_ROWS_COMPARED, _COLUMNS_COMPARED = 30, 50
+_YEARS = range(1800, 2101)
+_ASK = "pass header=True if the line names the columns, or header=False if it is data"
+
+
+def is_header(grid: Grid, width: int, numeric: list[int], na_values: Sequence[str]) -> bool:
+    """Judge the first row by its cells above the columns of numbers, and refuse to guess."""
+    first = grid.row(0)
+    if len(first) == width - 1:
+        return True
+    gaps = {*NUMERIC_GAPS, *na_values}
+    numbered = [column for column in numeric if is_number(first[column])]
+    words = [first[c] for c in numeric if first[c] not in gaps and not is_number(first[c])]
+    if len(words) > len(numbered):
+        return True
+    below = [grid.row(row) for row in range(1, min(len(grid), _ROWS_COMPARED))]
+    below = [row for row in below if len(row) >= width]
+    if not numbered or not below or any(map(is_near_number, words)):
+        return False
+    only_first_is_text = grid.lines[0] in grid.text_lines and grid.lines[1] not in grid.text_lines
+    if only_first_is_text or (not first[0] and _are_row_names([row[0] for row in below])):
+        return True
+    compared = numbered[:_COLUMNS_COMPARED]
+    values = np.array([[_rough(row[column]) for column in compared] for row in [first, *below]])
+    has_labels = any(first[column] for column in set(range(width)) - set(numeric))
+    verdict = _are_names(values[0], values[1:], has_labels)
+    line = grid.lines[0]
+    if words and verdict is False:
+        raise ValueError(f"line {line} has {quoted(words[0])} among numbers: correct it, or {_ASK}")
+    if verdict is None and not words:
+        shown = listed(first[column] for column in numbered)
+        raise ValueError(f"line {line} holds numbers unlike those below it ({shown}): {_ASK}")
+    return verdict is not False
+
+
+def _are_row_names(cells: list[str]) -> bool:
+    if all(cell.isascii() and cell.isdigit() for cell in cells):
+        return len(cells) > 1 and bool((np.diff([float(cell) for cell in cells]) == 1).all())
+    return all(cells) and not any(map(is_number, cells))
+
+
+def _rough(cell: str) -> float:
+    """The size of a number whose decimal mark is not known yet."""
+    found = re.fullmatch(r"-?\d+([.,]\d+)?([eE][-+]?\d\d?)?", cell.replace("−", "-"))
+    return float(found[0].replace(",", ".")) if found else np.nan
+
+
+def _are_names(first: Floats, below: Floats, has_labels: bool) -> bool | None:
+    """Whether numbers are names, such as years or wavelengths; ``None`` if it is not clear."""
+    if len(first) < 2:
+        return False
+    low, high = np.fmin.reduce(below), np.fmax.reduce(below)
+    reach = 3 * (high - low)
+    far = len(below) > 2 and bool(((first < low - reach) | (first > high + reach)).all())
+    if not _is_series(first) or 2 * sum(map(_is_series, below)) >= len(below):
+        ordered = abs(np.sign(np.diff(first)).sum()) == len(first) - 1
+        return None if far and (ordered or len(below) > 4) else False
+    if _are_years(first):
+        return True if far or len(first) > 2 else None
+    odd_ones_out = (first % 1 == 0).all() and (below % 1 > 0).mean() > 0.5
+    counts_from_zero = first[0] == 0 and first[1] == 1
+    if (len(first) > 4 and (far or odd_ones_out)) or (counts_from_zero and odd_ones_out):
+        return True
+    return (
+        None if far or odd_ones_out or counts_from_zero or has_labels or len(first) > 4 else False
+    )
+
+
+def _are_years(values: Floats) -> bool:
+    return all(value in _YEARS for value in values.tolist())
+
+
+def _is_series(values: Floats) -> bool:
+    """Years in order, or three or more values in even steps."""
+    steps = np.diff(values)
+    if not ((steps > 0).all() or (steps < 0).all()):
+        return False
+    return _are_years(values) or (len(steps) > 1 and np.allclose(steps, steps[0], 0.02, 0))

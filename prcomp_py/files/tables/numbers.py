@@ -1,0 +1,199 @@
+"""From a column of text to numbers, without guessing at what a cell means."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from prcomp_py.arrays import Floats, Mask, Positions
+from prcomp_py.errors import counted, quoted
+from prcomp_py.files.tables.cells import (
+    ANY_NUMBER,
+    GAPS,
+    MINUS,
+    NEAR_NUMBER,
+    NUMERIC_GAPS,
+    SPACERS,
+    UNIT,
+    among,
+    matching,
+    number_pattern,
+)
+from prcomp_py.files.tables.options import Options
+
+_SAMPLE_CELLS = 20_000
+_TRUE, _FALSE = ("TRUE", "True", "true"), ("FALSE", "False", "false")
+_EITHER_WAY = "^[^0-9.,]*[1-9][0-9]{0,2}[%s][0-9]{3}[^0-9.,eE]*$"
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column's cells, and where they stand in the file."""
+
+    name: str
+    cells: pa.Array
+    lines: Positions
+
+    def first_of(self, which: Mask) -> str:
+        """The opening of a message about the first of some cells."""
+        row = int(which.argmax())
+        cell = quoted(self.cells[row].as_py()[:60])
+        return f"column {quoted(self.name)} has {cell} on line {self.lines[row]}"
+
+
+def find_decimal(columns: list[Column], sep: str | None) -> str | None:
+    """The decimal mark that most cells call for, if any does. ``1,234`` calls for neither."""
+    texts = [column for column in columns if not pa.types.is_floating(column.cells.type)]
+    if not texts:
+        return None
+    everything = pa.chunked_array([column.cells for column in texts]).combine_chunks()
+    for cells in (everything[:: 1 + len(everything) // _SAMPLE_CELLS], everything):
+        points, commas = (matching(cells, number_pattern(mark)) for mark in ".,")
+        if (points != commas).any():
+            return "," if commas.sum() > points.sum() else "."
+    # Where semicolons separate the cells, a point groups thousands as often as not.
+    doubtful = points & matching(everything, _EITHER_WAY % (",." if sep == ";" else ","))
+    for column, which in zip(texts, doubtful.reshape(len(texts), -1), strict=True):
+        if which.any():
+            raise _ambiguous(column, which)
+    return None
+
+
+def _ambiguous(column: Column, which: Mask) -> ValueError:
+    mark = "," if "," in column.cells[int(which.argmax())].as_py() else "."
+    return ValueError(
+        f'{column.first_of(which)}, which is ambiguous: pass decimal="{mark}" if that is a '
+        f'decimal mark, or thousands="{mark}" if it separates thousands'
+    )
+
+
+def read_column(column: Column, decimal: str, options: Options) -> NDArray[Any] | None:
+    """The column as numbers or logicals; ``None`` if it is text."""
+    cells = column.cells
+    if pa.types.is_floating(cells.type):
+        return _whole_if_possible(np.require(cells.to_numpy(), requirements="W"))
+    values = None if options.na_values else plain_numbers(cells, decimal)
+    if values is None:
+        gaps = among(cells, [*NUMERIC_GAPS, *options.na_values])
+        cells = pc.if_else(gaps, None, cells)
+        values = plain_numbers(cells, decimal)
+        if values is None:
+            values = _written_numbers(Column(column.name, cells, column.lines), decimal, options)
+        if values is None:
+            return _logicals(cells, gaps)
+    return None if are_codes(cells) else _whole_if_possible(values)
+
+
+def plain_numbers(cells: pa.Array, decimal: str) -> Floats | None:
+    """The correctly rounded values, if every cell is a bare number or null."""
+    if decimal == ",":
+        if pc.any(pc.match_substring(cells, ".")).as_py():
+            return None
+        cells = pc.replace_substring(cells, ",", ".")
+    try:
+        values: Floats = cells.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+    except pa.ArrowInvalid:
+        return None
+    return values
+
+
+def are_codes(cells: pa.Array) -> bool:
+    """Whether the cells are digits padded with zeros to one length, as postcodes are."""
+    first = cells[0].as_py()
+    if first is not None and not (len(first) > 1 and first.isdigit()):
+        return False
+    lengths = pc.unique(pc.binary_length(cells.drop_null()))
+    all_digits = pc.all(pc.ascii_is_decimal(cells)).as_py()
+    return bool(all_digits and len(lengths) == 1 and matching(cells, "^0.").any())
+
+
+def as_text_cells(cells: pa.Array, options: Options) -> list[str | None]:
+    """A column of text, with its gaps as ``None``."""
+    texts: list[str | None] = pc.if_else(
+        among(cells, [*GAPS, *options.na_values]), None, cells
+    ).to_pylist()
+    return texts
+
+
+def _whole_if_possible(values: Floats) -> NDArray[Any]:
+    if not values[0].is_integer() or not np.abs(values).max() < 2**53:
+        return values
+    whole = values.astype(np.int64)
+    return whole if (whole == values).all() else values
+
+
+def _logicals(cells: pa.Array, gaps: Mask) -> NDArray[Any] | None:
+    true = among(cells, _TRUE)
+    if not (true | gaps | among(cells, _FALSE)).all():
+        return None
+    return np.where(gaps, np.nan, true) if gaps.any() else true
+
+
+def _written_numbers(column: Column, decimal: str, options: Options) -> Floats | None:
+    """Numbers as people write them, with grouped digits, a unit or a typographic minus."""
+    cells = column.cells
+    filled = np.asarray(cells.is_valid())
+    wrong = filled & ~matching(cells, number_pattern(decimal))
+    if wrong.any():
+        if _is_meant_as_numbers(cells.drop_null()):
+            raise _mistyped(column, wrong, decimal)
+        return None
+    _check_one_unit(column, filled)
+    group = "," if decimal == "." else "."
+    if options.thousands != group:
+        _check_grouping(column, decimal, group, trusted=options.decimal is not None)
+    cells = pc.replace_substring_regex(cells, f"[{group}{SPACERS}]|{UNIT}", "")
+    return plain_numbers(pc.replace_substring_regex(cells, f"[{MINUS}]", "-"), decimal)
+
+
+def _is_meant_as_numbers(cells: pa.Array) -> bool:
+    is_number = matching(cells, ANY_NUMBER)
+    numbers, words = cells.filter(is_number), cells.filter(~is_number)
+    return len(numbers) > 0 and bool(
+        len(numbers) >= len(words)
+        or len(numbers.unique()) > len(words.unique())
+        or matching(words, NEAR_NUMBER).all()
+    )
+
+
+def _mistyped(column: Column, wrong: Mask, decimal: str) -> ValueError:
+    row = int(wrong.argmax())
+    cell = column.cells[row].as_py()[:60]
+    others = f" ({counted(int(wrong.sum()), 'such cell')})" if wrong.sum() > 1 else ""
+    if matching(column.cells[row : row + 1], ANY_NUMBER)[0]:
+        return ValueError(
+            f"{column.first_of(wrong)}{others}, but the table's decimal mark is {decimal!r}: "
+            "use one mark throughout"
+        )
+    return ValueError(
+        f"{column.first_of(wrong)}, which is not a number{others}: correct it, or pass "
+        f'na_values="{cell}" if it marks a gap, or text="{column.name}" if the column is text'
+    )
+
+
+def _check_one_unit(column: Column, filled: Mask) -> None:
+    """Refuse ``12%`` beside ``0.12``, and dollars beside euros."""
+    units = pc.replace_substring_regex(column.cells, f"[^{UNIT[1:]}", "")
+    usual = max(units.drop_null().value_counts().to_pylist(), key=lambda unit: unit["counts"])
+    odd = filled & ~among(units, [usual["values"]])
+    if odd.any():
+        raise ValueError(
+            f"{column.first_of(odd)}, but its other numbers have "
+            f"{quoted(usual['values']) if usual['values'] else 'no unit'}: write them all alike"
+        )
+
+
+def _check_grouping(column: Column, decimal: str, group: str, trusted: bool) -> None:
+    """Refuse ``12,500`` among numbers like ``12.4`` or ``1250``, where it may be a slip."""
+    grouped = matching(column.cells, f"[{group}]")
+    doubtful = matching(column.cells, _EITHER_WAY % group)
+    unlike = ~grouped & matching(column.cells, f"[{decimal}]|[0-9]{{4}}")
+    is_lone = doubtful.sum() == 1 and not trusted and not matching(column.cells, "^[0-9]{3}$").any()
+    if doubtful.any() and (doubtful == grouped).all() and (unlike.any() or is_lone):
+        raise ValueError(
+            f"{column.first_of(doubtful)}, unlike its other numbers: correct it, or pass "
+            f'thousands="{group}" if that mark separates thousands'
+        )

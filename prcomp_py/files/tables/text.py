@@ -1,0 +1,148 @@
+"""From the bytes of a text file to its rows of cells."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+
+import chardet
+
+from prcomp_py.files.tables.cells import is_number
+from prcomp_py.files.tables.grid import Grid, Row
+from prcomp_py.files.tables.options import Options
+from prcomp_py.files.tables.spaced import QUOTED, split_paste, words
+
+#: Text of up to this many bytes may have been pasted from a console, a book or a web page.
+LARGEST_PASTE = 1_000_000
+
+_SAMPLE_LINES = 200
+_SEPARATORS = "\t;|,"
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$')
+_KNITTED = re.compile(r"(##|#>)( |$)")
+_DECORATION = re.compile(r"```|>( |$)|(?=.*(---|===|___|───))[-=_─|:+\s]*$")
+_CUT_SHORT = re.compile(r"\s*\[ reached .*omitted|# .*\d more (row|variable)")
+_DECIMAL_COMMA = re.compile(r"(?<![^\s;|])[^\w\s,;|]?[\d.]+,\d+([eE][-+]?\d+)?%?(?![^\s;|])")
+
+
+def as_utf8(data: bytes, encoding: str | None) -> bytes:
+    """The same text in UTF-8."""
+    name = encoding or chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
+    if name is None:
+        raise ValueError(
+            "this is not a text file, a workbook or a Parquet file; if it is text, "
+            'name its encoding, as in encoding="utf-8"'
+        )
+    try:
+        return data.decode(name).removeprefix("\ufeff").encode()
+    except (UnicodeError, LookupError) as error:
+        raise ValueError(
+            f'cannot read the text as {name} ({error}): name its encoding, as in encoding="cp1252"'
+        ) from None
+
+
+def split_text(data: bytes, options: Options) -> Grid:
+    """Split UTF-8 text into cells. Lines that are left out stay as blanks, to keep the count."""
+    text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8")
+    lines = (line if number >= options.skip else "\n" for number, line in enumerate(text))
+    is_paste = len(data) <= LARGEST_PASTE
+    head = _undecorated(list(islice(lines, None if is_paste else options.skip + _SAMPLE_LINES)))
+    hint = _EXCEL_HINT.match(head[0]) if head else None
+    if hint:
+        head[0] = "\n"
+    sample = head[: options.skip + _SAMPLE_LINES]
+    sep = options.sep or (hint[1] if hint else _find_separator(sample))
+    if sep == " ":
+        head = _without_comments(head)
+    everything = chain(head, lines)
+    if sep != " ":
+        rows = _split_at(sep, everything)
+    elif is_paste:
+        rows = iter(split_paste(head))
+    else:
+        rows = enumerate(map(words, everything), 1)
+    quoted = frozenset(
+        number
+        for number, line in enumerate(sample, 1)
+        if not re.sub(QUOTED, "", line).replace(sep, "").strip()
+    )
+    return replace(Grid.from_rows(rows), sep=sep, text_lines=quoted)
+
+
+def _undecorated(lines: list[str]) -> list[str]:
+    """Blank out prompts, rules and code fences, and take off knitr's prefix."""
+    kept = []
+    after_prompt = False
+    for line in lines:
+        after_prompt = line.startswith("> ") or (after_prompt and line.startswith("+ "))
+        kept.append("\n" if after_prompt or _DECORATION.match(line) else line)
+    if all(_KNITTED.match(line) for line in kept if line.strip()):
+        kept = [line[3:] or "\n" for line in kept]
+    for number, line in enumerate(kept, 1):
+        if _CUT_SHORT.match(line):
+            raise ValueError(
+                f"line {number} says that R printed only part of the table: "
+                "save all of it with write.csv()"
+            )
+    return kept
+
+
+def _without_comments(lines: list[str]) -> list[str]:
+    """Blank out the comments at the top, but for the header that NumPy writes as one."""
+    top = next((at for at, line in enumerate(lines) if line.strip() and line[:2] != "# "), 0)
+    kept = ["\n"] * top + lines[top:]
+    if top and len(words(header := lines[top - 1][2:])) == len(row := words(lines[top])):
+        kept[top - 1] = header if all(map(is_number, row)) else "\n"
+    return kept
+
+
+def _find_separator(lines: list[str]) -> str:
+    """The separator, or a space for runs of white space."""
+    # Commas in quotes, in R's matrix labels and in decimals would mislead the sniffer.
+    text = re.sub(rf"{QUOTED}|\[\d*,\d*\]", "0", "".join(lines))
+    sample = [line for line in text.split("\n") if line.strip() and not line.startswith("# ")]
+    plain = [
+        _DECIMAL_COMMA.sub("0", line) if re.search(r"[\s;|]", line.strip()) else line
+        for line in sample
+    ]
+    if not any(re.search(r",\S", line) for line in plain):
+        sample = plain
+    sample = [line for line in sample if re.search(r"\d", line)] or sample
+    marks = [mark for mark in _SEPARATORS if 2 * sum(mark in line for line in sample) > len(sample)]
+    if len(marks) < 2:
+        return marks[0] if marks else " "
+    sniffer = csv.Sniffer()
+    sniffer.preferred = marks
+    rows = [line for line in text.split("\n") if any(mark in line for mark in marks)]
+    try:
+        return sniffer.sniff(re.sub("['\"]", "", "\n".join(rows)), "".join(marks)).delimiter
+    except csv.Error:
+        raise ValueError(
+            f"cannot tell whether {marks[0]!r} or {marks[1]!r} separates the cells: "
+            'name the separator, as in sep=";"'
+        ) from None
+
+
+def _split_at(sep: str, lines: Iterator[str]) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=sep, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            if reader.line_num > line and _swallows_rows(cells, sep):
+                raise csv.Error
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error:
+        raise ValueError(
+            f"line {line} opens a quotation mark that it does not close, or has a cell of more "
+            f"than {csv.field_size_limit():,} characters: correct the line"
+        ) from None
+
+
+def _swallows_rows(cells: list[str], sep: str) -> bool:
+    """Whether a cell with line breaks holds what look like further rows of the table."""
+    inner = (line for cell in cells for line in cell.split("\n")[1:])
+    return any(
+        line.count(sep) >= max(1, len(cells) - 1) and re.search(r"\d", line) for line in inner
+    )

@@ -1,0 +1,92 @@
+"""CSV, TSV and xlsx: unrounded numbers, and labels that no spreadsheet takes for formulas."""
+
+import math
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from prcomp_py.files.writers.labels import header, is_numeric, texts
+from prcomp_py.inputs.labels import as_text
+
+_FORMULA = r"^(\s*[=@]|\s*[-+].|[\t\r])"
+_NUMBER = r"^[-+][0-9.]+(e[-+]?[0-9]+)?$"
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_576, 16_384, 32_767
+_WIDEST_LABELS, _COLUMN_WIDTH = 50, 13
+
+
+def write_csv(table: pd.DataFrame, path: Path, sep: str = ",") -> None:
+    """Write as R's ``write.csv`` does, with as many digits as tell each number from the next."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+    from pyarrow import csv
+
+    def defused(labels: Iterable[str | None]) -> pa.Array:
+        # Quotes do not stop a spreadsheet from running a cell; a leading apostrophe does.
+        cells = pa.array(labels, pa.string())
+        marked = pc.replace_substring_regex(cells, _FORMULA, r"'\1", max_replacements=1)
+        return pc.if_else(pc.match_substring_regex(cells, _NUMBER), cells, marked)
+
+    columns = [
+        pa.array(column, from_pandas=True) if is_numeric(column) else defused(texts(column))
+        for _, column in table.items()
+    ]
+    names = defused(header(table)).to_pylist()
+    cells = pa.Table.from_arrays([defused(as_text(table.index)), *columns], names)
+    with path.open("wb") as file:
+        csv.write_csv(cells, file, csv.WriteOptions(delimiter=sep))
+
+
+def write_tsv(table: pd.DataFrame, path: Path) -> None:
+    """Write with tabs between the cells."""
+    write_csv(table, path, "\t")
+
+
+class _Exact(float):
+    """XlsxWriter formats numbers to 16 digits, and some doubles need 17."""
+
+    def __format__(self, spec: str) -> str:
+        return repr(float(self)).upper()
+
+
+def write_xlsx(table: pd.DataFrame, path: Path) -> None:
+    """Write one sheet, with its labels frozen in view."""
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
+    if len(table) >= _SHEET_ROWS or table.shape[1] >= _SHEET_COLUMNS:
+        raise ValueError(
+            f"a sheet holds {_SHEET_ROWS - 1:,} rows and {_SHEET_COLUMNS - 1:,} columns of data, "
+            f"and the table has {len(table):,} and {table.shape[1]:,}: write it as .csv"
+        )
+    row_names = as_text(table.index)
+    columns = [
+        column.to_numpy(float, na_value=math.nan).tolist() if is_numeric(column) else texts(column)
+        for _, column in table.items()
+    ]
+    rows = [header(table), *zip(row_names, *columns, strict=True)]
+    book = Workbook(str(path), {"constant_memory": True, "tmpdir": str(path.parent)})
+    sheet = book.add_worksheet()
+    sheet.freeze_panes(1, 1)
+    sheet.set_column(0, 0, min(max(map(len, [rows[0][0], *row_names])), _WIDEST_LABELS) + 2)
+    sheet.set_column(1, len(columns) + 1, _COLUMN_WIDTH)
+    try:
+        for down, row in enumerate(rows):
+            for across, value in enumerate(row):
+                if isinstance(value, float) and math.isfinite(value):
+                    sheet.write_number(down, across, _Exact(value))
+                elif text := _cell_text(value):
+                    sheet.write_string(down, across, text)
+    finally:
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise OSError(str(error)) from None
+
+
+def _cell_text(value: str | float | None) -> str | None:
+    if isinstance(value, float):
+        return None if math.isnan(value) else "Inf" if value > 0 else "-Inf"
+    if value and len(value) > _CELL_CHARACTERS:
+        raise ValueError(f"a cell holds {_CELL_CHARACTERS:,} characters: shorten {value[:20]!r}…")
+    return value

@@ -1,0 +1,104 @@
+"""Numbers stay numbers and labels stay text, in every format."""
+
+import csv
+from types import SimpleNamespace
+from xml.etree import ElementTree
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pandas.testing import assert_frame_equal
+
+from prcomp_py import export, read_table
+
+LABELS = ["=1+1", "+1+1", "@x", "-5", "a_b & 5%", "<b>|</b>", "[1]\\", "Zürich", "007"]
+AWKWARD = pd.DataFrame({"=A1": np.arange(9) / 3, "note": LABELS}, index=LABELS)
+SMALL = pd.DataFrame(
+    {"x_1": [-0.123456, -1e-9, np.nan], "n": [1, 20, 3], "tiny": [1e-7, 0, np.inf]},
+    index=pd.Index(["5% & up", "[a]|*b*", "<\\>"], name="id"),
+)
+
+
+def written(table, path, **options):
+    export(table, path, **options)
+    return path.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx"])
+@given(values=st.lists(st.floats(-1e300, 1e300), min_size=1, max_size=3))
+def test_numbers_come_back_exactly(suffix, values, tmp_path_factory):
+    path = tmp_path_factory.getbasetemp() / f"exact{suffix}"
+    table = pd.DataFrame({"a": [0.1 + 0.2, np.nan, -np.inf, *values], "b": 0.5})
+    export(table, path)
+    assert_frame_equal(read_table(path, skip_footer=0), table, check_exact=True)
+
+
+def test_csv_labels_are_not_formulas(tmp_path):
+    top, *rows = csv.reader(written(AWKWARD, tmp_path / "a.csv").splitlines())
+    assert top == ["", "'=A1", "note"]
+    expected = ["'=1+1", "'+1+1", "'@x", *LABELS[3:]]
+    assert [row[0] for row in rows] == [row[2] for row in rows] == expected
+
+
+def test_xlsx_labels_are_text(tmp_path):
+    export(AWKWARD, tmp_path / "a.XLSX")
+    top, *rows = openpyxl.load_workbook(tmp_path / "a.XLSX").active.rows
+    assert (top[1].value, top[1].data_type) == ("=A1", "s")
+    assert [row[0].value for row in rows] == LABELS
+    assert {tuple(cell.data_type for cell in row) for row in rows} == {("s", "n", "s")}
+    assert [path.name for path in tmp_path.iterdir()] == ["a.XLSX"]
+
+
+def test_markdown(tmp_path):
+    assert written(SMALL, tmp_path / "a.md", digits=2).splitlines() == [
+        r"| id           |  x\_1 |   n |     tiny |",
+        r"|:-------------|------:|----:|---------:|",
+        r"| 5% &amp; up  | -0.12 |   1 | 1.00e-07 |",
+        r"| \[a\]\|\*b\* |  0.00 |  20 | 0.00e+00 |",
+        r"| &lt;\\&gt;   |    NA |   3 |      Inf |",
+    ]
+
+
+def test_latex(tmp_path):
+    assert written(SMALL.iloc[:, :2], tmp_path / "a.tex").splitlines() == [
+        r"\begin{tabular}{lrr}",
+        r"\toprule",
+        r"id & x\_1 & n \\",
+        r"\midrule",
+        r"5\% \& up & $-$0.1235 & 1 \\",
+        r"{[}a{]}\textbar{}{*}b{*} & 0.0000 & 20 \\",
+        r"\textless{}\textbackslash{}\textgreater{} & NA & 3 \\",
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]
+
+
+def test_html(tmp_path):
+    rows = ElementTree.fromstring(written(AWKWARD, tmp_path / "a.html")).findall("tbody/tr")
+    assert [row[0].text for row in rows] == [row[2].text for row in rows] == LABELS
+    assert rows[1][1].text == "0.3333"
+
+
+def test_a_series_and_a_summary(tmp_path):
+    assert written(pd.Series([1.5], ["a"]), tmp_path / "a.csv") == '"","x"\n"a",1.5\n'
+    summary = SimpleNamespace(importance=SMALL)
+    assert written(summary, tmp_path / "a.md") == written(SMALL, tmp_path / "b.md")
+
+
+@pytest.mark.parametrize(
+    ("table", "name", "error", "message"),
+    [
+        (SMALL, "a.docx", ValueError, "end it in .csv"),
+        ([1, 2], "a.csv", TypeError, "cannot export a list"),
+        (pd.DataFrame(np.ones((1, 16_384))), "a.xlsx", ValueError, "write it as .csv"),
+        (pd.DataFrame({"a": ["x" * 40_000]}), "a.xlsx", ValueError, "shorten"),
+    ],
+)
+def test_a_refusal_leaves_the_old_file(table, name, error, message, tmp_path):
+    (tmp_path / name).write_text("old")
+    with pytest.raises(error, match=message):
+        export(table, tmp_path / name)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
