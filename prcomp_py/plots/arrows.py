@@ -47,18 +47,16 @@ def draw_arrows(
     transform: Transform | None = None,
 ) -> None:
     """Arrows with open heads, like R's, that labels keep off."""
-    from matplotlib.patches import ArrowStyle, FancyArrowPatch
+    from matplotlib.patches import FancyArrowPatch
 
     head = 72 * head_inches
-    barbs = {
-        "head_length": head * math.cos(_HEAD_ANGLE),
-        "head_width": head * math.sin(_HEAD_ANGLE),
-    }
+    length, half_width = head * math.cos(_HEAD_ANGLE), head * math.sin(_HEAD_ANGLE)
+    style = f"->, head_length={length}, head_width={half_width}" if head else "-"
     for tip in tips[(tips != tail).any(axis=1)]:
         arrow = FancyArrowPatch(
             tuple(tail),
             tuple(tip),
-            arrowstyle=ArrowStyle("->", **barbs) if head else "-",
+            arrowstyle=style,
             shrinkA=0,
             shrinkB=0,
             color=colour,
@@ -80,7 +78,8 @@ def draw_others(
     others = np.delete(tips, shown, axis=0)
     if len(others):
         ax.scatter(
-            *others.T,
+            others[:, 0],
+            others[:, 1],
             s=float(np.clip(200 / np.sqrt(len(others)), 2, 10)),
             color=colour,
             alpha=0.2,

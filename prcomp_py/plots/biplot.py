@@ -150,6 +150,8 @@ def biplot(
     with picture(ax, _BOX_INCHES, _BOX_INCHES) as ax:
         _draw_axes(ax, shape, variable_colour)
         layer = LabelLayer(ax)
+        if repel or row_names is None:
+            draw_points(ax, shape.observations, grouped, layer)
         on_variable_axes = Affine2D().scale(1 / shape.ratio) + ax.transData
         if var_axes:
             has_length = lengths > np.finfo(float).eps * lengths.max()
@@ -178,8 +180,6 @@ def biplot(
             fontweight="bold" if repel else None,
             zorder=4,
         )
-        if repel or row_names is None:
-            draw_points(ax, shape.observations, grouped, layer)
         if row_names is not None:
             colours = row_colour if repel else grouped.row_colours()
             layer.add(row_names, shape.observations, colours, repel=repel, fontsize=row_size)
@@ -220,11 +220,12 @@ def _both(given: Any, name: str) -> list[Any]:
 
 def _colours(col: Any, grouped: bool) -> list[Colour]:
     from matplotlib import rcParams
+    from matplotlib.colors import is_color_like
 
     if col is None:
         # R's red could be taken for one of the groups.
         return [rcParams["text.color"], rcParams["text.color"] if grouped else R_PALETTE[1]]
-    is_rgb = len(as_list(col)) in (3, 4) and all(isinstance(part, float) for part in col)
+    is_rgb = len(as_list(col)) in (3, 4) and is_color_like(tuple(col))
     return [colour(one) for one in _both([col] if is_rgb else col, "col")]
 
 

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal
 
+import numpy as np
+
 from prcomp_py.plots.lettering import as_typed, folded
 
 if TYPE_CHECKING:
@@ -37,7 +39,7 @@ def picture(ax: Axes | None, width: float, height: float) -> Iterator[Axes]:
     try:
         yield new
         whole = new.get_tightbbox() or new.bbox
-        around = (whole.size - new.bbox.size) / figure.dpi + 2 * _MARGIN_INCHES
+        around = np.subtract(whole.size, new.bbox.size) / figure.dpi + 2 * _MARGIN_INCHES
         figure.set_size_inches(width + around[0], height + around[1])
         figure.set_layout_engine("compressed", w_pad=_MARGIN_INCHES, h_pad=_MARGIN_INCHES)
     except BaseException:
@@ -64,7 +66,7 @@ def _make_room(ax: Axes) -> None:
         min(slot.x1, right + box.x1 - whole.x1),
         min(slot.y1, page.y1 + box.y1 - whole.y1),
     )
-    if room.bounds != slot.bounds and min(room.size / slot.size) > 0.2:
+    if room.bounds != slot.bounds and min(room.width / slot.width, room.height / slot.height) > 0.2:
         ax.set_position(room)
         ax.set_in_layout(True)
 
@@ -72,10 +74,11 @@ def _make_room(ax: Axes) -> None:
 def set_titles(ax: Axes, main: str | None, xlab: str | None, ylab: str | None) -> None:
     """Write the titles that are not ``None``."""
     if main is not None:
-        ax.set_title(str(main), fontweight="bold", pad=10, wrap=True, **as_typed(str(main)))
-    for axis, title in ((ax.xaxis, xlab), (ax.yaxis, ylab)):
-        if title is not None:
-            axis.set_label_text(str(title), **as_typed(str(title)))
+        title = folded(str(main), width=50)
+        ax.set_title(title, fontweight="bold", pad=10, **as_typed(title))
+    for axis, label in ((ax.xaxis, xlab), (ax.yaxis, ylab)):
+        if label is not None:
+            axis.set_label_text(folded(str(label), width=55), **as_typed(str(label)))
 
 
 def open_frame(ax: Axes) -> None:

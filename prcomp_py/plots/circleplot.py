@@ -73,7 +73,5 @@ def circleplot(
         frame.apply(ax)
         mark_plane(ax, components, pair, main, "Correlation with ")
         ax.plot(*UNIT_CIRCLE.T, color=GREY, linewidth=0.8, zorder=0.7)
-        tips = correlations[~constant]
-        layer = draw_variables(ax, tips, names[~constant].tolist(), top, colour(col))
-        layer.avoid_outline(UNIT_CIRCLE)
+        draw_variables(ax, correlations[~constant], names[~constant].tolist(), top, colour(col))
     return ax

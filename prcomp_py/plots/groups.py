@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from prcomp_py.arrays import Floats, Positions
+from prcomp_py.arrays import Floats, Mask, Positions
 from prcomp_py.inputs.labels import as_text
 from prcomp_py.plots.canvas import add_legend
 from prcomp_py.plots.colours import GREY, INK, SAFE, Colour
@@ -55,11 +55,12 @@ class Grouping:
         return [colours[row] for row in range(len(colours))]
 
 
-def grouping(values: Any, rows: pd.Index, plain: Colour) -> Grouping:
-    """The rows split by ``values``, in the order of their categories, or else sorted."""
+def grouping(values: Any, rows: pd.Index, plain: Colour, drawn: Mask | None = None) -> Grouping:
+    """The drawn rows split by ``values``, in the order of their categories, or else sorted."""
+    kept = np.arange(len(rows)) if drawn is None else np.flatnonzero(drawn)
     if values is None:
-        return Grouping([Group("", np.arange(len(rows)), plain)])
-    series = aligned(values, rows, "groups")
+        return Grouping([Group("", np.arange(len(kept)), plain)])
+    series = aligned(values, rows, "groups").iloc[kept]
     factor = pd.Categorical(series).remove_unused_categories()
     levels = factor.categories
     if len(levels) > MOST_GROUPS:
@@ -90,16 +91,17 @@ def draw_points(ax: Axes, points: Floats, grouped: Grouping, layer: LabelLayer) 
     from matplotlib.colors import to_rgb
 
     is_crowd = len(points) > _CROWD
-    area = float(np.clip(300 / np.sqrt(len(points)), 1.5, 22))
+    area = float(np.clip(300 / np.sqrt(len(points)), 1.5, 26))
     alpha = float(np.clip(30 / np.sqrt(len(points)), 0.25, 0.9))
     # The largest groups go underneath, so that they bury no small one.
     by_size = sorted(grouped.groups, key=lambda group: -len(group.rows))
     for group in grouped.groups:
         shade = np.array(to_rgb(group.colour))
         if is_crowd and not grouped.has_legend:
-            shade = (shade + 1) / 2  # Arrows and names must show against the solid middle.
+            shade = 0.35 * shade + 0.65  # Arrows and names must show against the solid middle.
         ax.scatter(
-            *points[group.rows].T,
+            points[group.rows, 0],
+            points[group.rows, 1],
             s=area,
             color=shade,
             marker=group.marker,

@@ -20,6 +20,8 @@ from prcomp_py.plots.placement import NEAR, inside, nearest_edge, place
 
 #: More labels than this cannot be kept apart in one picture.
 MOST_REPELLED = 300
+_MOST_DODGED = 300
+_BACKING = {"boxstyle": "round,pad=0.1", "facecolor": "white", "alpha": 0.85, "linewidth": 0}
 _POINTS_PER_INCH = 72
 
 
@@ -38,13 +40,15 @@ class LabelLayer(Artist):
 
     Each label is an ordinary text of the axes, positioned at the thing that it names. Just before
     the texts are drawn, when the layout is final, this artist gives each one its offset.
+    ``backed`` labels lie on a white patch, which hides the lines and dots behind them.
     """
 
-    def __init__(self, ax: Axes) -> None:
+    def __init__(self, ax: Axes, backed: bool = False) -> None:
         super().__init__()
         self._ax = ax
         self._labels: list[_Label] = []
         self._points = self._lines = np.empty((0, 2))
+        self._backed = backed
         self._arranged_for: bytes | None = None
         self._leaders = LineCollection(
             [], colors=GREY, linewidths=0.5, transform=ax.transAxes, zorder=0.9
@@ -83,14 +87,18 @@ class LabelLayer(Artist):
                 transform=transform,
                 ha="center",
                 va="center",
+                bbox=_BACKING if self._backed else None,
                 in_layout=False,
                 **style,
             )
             self._labels.append(_Label(text, transform, repel, tail))
 
     def avoid_points(self, points: Floats) -> None:
-        """Keep labels off these markers."""
-        self._points = np.vstack([self._points, points])
+        """Keep labels off these markers; over too many to dodge, give later labels a backing."""
+        if len(points) > _MOST_DODGED:
+            self._backed = True
+        else:
+            self._points = np.vstack([self._points, points])
 
     def avoid_lines(self, start: Floats, ends: Floats) -> None:
         """Keep labels off these straight lines, where that is easy."""
@@ -131,11 +139,12 @@ class LabelLayer(Artist):
 
     @property
     def _box(self) -> Floats:
-        return self._ax.bbox.size * self._points_per_pixel
+        return np.array(self._ax.bbox.size) * self._points_per_pixel
 
     def _on_page(self, points: Any, transform: Transform) -> Floats:
         """Coordinates in points from the box's lower left corner."""
-        return (transform.transform(points) - self._ax.bbox.min) * self._points_per_pixel
+        pixels: Floats = transform.transform(points) - self._ax.bbox.min
+        return pixels * self._points_per_pixel
 
     def _in_view(self, points: Floats) -> Mask:
         return np.asarray(((points >= -0.5) & (points <= self._box + 0.5)).all(axis=-1))
@@ -160,6 +169,7 @@ class LabelLayer(Artist):
             points, lines = (
                 self._on_page(xy, self._ax.transData) for xy in (self._points, self._lines)
             )
+            points = np.vstack([points, middles[in_view & ~repelled]])
             middles[repelled] = place(
                 anchors[repelled], sizes[repelled], headings[repelled], box, points, lines
             )

@@ -4,11 +4,12 @@ import textwrap
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
+from unicodedata import east_asian_width
 
 from prcomp_py.errors import listed, warn
 
-_LINE_LENGTH = 60
-_MOST_LINES = 4
+_LONGEST_LINE = 55
+_MOST_LINES = 6
 # Tried in this order before any other installed font.
 _PREFERRED = ("Sans CJK SC", "Sans SC", "PingFang", "YaHei", "Sans CJK", "Hei", "Sans")
 
@@ -28,11 +29,16 @@ def as_typed(texts: Iterable[str]) -> dict[str, Any]:
     return {"parse_math": False, "usetex": False, "fontfamily": [*rcParams["font.family"], *extra]}
 
 
-def folded(label: str) -> str:
-    """A label on several lines, if it is too long for a picture on one."""
-    if len(label) <= _LINE_LENGTH:
-        return label
-    return textwrap.fill(label, _LINE_LENGTH, max_lines=_MOST_LINES, placeholder="…")
+def folded(label: str, width: int = 36) -> str:
+    """A label broken into lines of ``width``, if it is too long for a picture as it is."""
+    return "\n".join(_folded_line(line, width) for line in label.split("\n"))
+
+
+def _folded_line(line: str, width: int) -> str:
+    columns = len(line) + sum(east_asian_width(character) == "W" for character in line)
+    if columns <= _LONGEST_LINE:
+        return line
+    return textwrap.fill(line, width * len(line) // columns, max_lines=_MOST_LINES, placeholder="…")
 
 
 def _absent(characters: frozenset[int], font_file: str) -> frozenset[int]:

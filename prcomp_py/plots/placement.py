@@ -14,16 +14,16 @@ _STEPS = _DIRECTIONS * np.repeat(_GAPS, len(_ANGLES))[:, None]
 # Where a label's middle goes, in half sizes, so that its edge or corner touches the step's end.
 _SIDES = np.clip(2 * _DIRECTIONS, -1, 1)
 _EDGE = 2.0
-_CLEARANCE = np.array([2.5, 0.5])
+_CLEARANCE = np.array([4.5, 0.5])
 _SWEEPS = 3
 
 # Costs, as the extra distance from its anchor that a label would go to avoid each fault.
 _COVERED_POINT = 60.0
-_POINT_NEARBY = 3.0
+_POINT_NEARBY = 9.0
 _COVERED_LINE = 1.5
-_LEADER = 5.0
+_LEADER = 3.0
 _CROSSING = 25.0
-_TURN = 7.0
+_TURN = 10.0
 
 
 def inside(middles: Floats, sizes: Floats, box: Floats) -> Floats:
@@ -71,11 +71,16 @@ def place(
         half = size / 2
         spots = inside(anchor + _STEPS + _SIDES * half, size, box)
         gaps = np.hypot(*(nearest_edge(anchor, spots, size) - anchor).T)
+        # A label close to another point would be read as that point's.
+        strangers = sum(
+            np.clip(markers.under(spots, half + reach) - _within(anchor, spots, half + reach), 0, 2)
+            for reach in (4, NEAR)
+        )
         costs = (
             gaps
             + _LEADER * (gaps > NEAR)
             + _COVERED_POINT * ((gaps < 2) + np.minimum(markers.under(spots, half + 2), 3))
-            + _POINT_NEARBY * np.minimum(markers.under(spots, half + NEAR + 1), 4)
+            + _POINT_NEARBY * strangers
             + _COVERED_LINE * np.minimum(strokes.under(spots, half + 1), 40)
             - _TURN * _DIRECTIONS @ heading
             + np.abs(_DIRECTIONS.prod(axis=1))  # Straight beside or above reads best.

@@ -28,8 +28,8 @@ def aligned(values: Any, labels: pd.Index, name: str, noun: str = "row") -> "pd.
             return series
         problem = "has repeated labels" if absent.empty else f"lacks {listed(absent)}"
         raise ValueError(
-            f"{name} is matched to the fit's {noun}s by label, but it {problem}: give it the "
-            f"table's labels, or pass a list with one value for each fitted {noun}"
+            f"{name} is matched to the {noun}s by label, but it {problem}: give it the "
+            f"table's labels, or pass a list with one value for each {noun} drawn"
         )
     if np.ndim(values) != 1:
         raise TypeError(
@@ -38,8 +38,8 @@ def aligned(values: Any, labels: pd.Index, name: str, noun: str = "row") -> "pd.
         )
     if len(values) != len(labels):
         raise ValueError(
-            f"{name} has {counted(len(values), 'value')}, but the fit has "
-            f"{counted(len(labels), noun)}: give one for each, or a pandas Series, which is "
+            f"{name} has {counted(len(values), 'value')}, but there are "
+            f"{len(labels):,} {noun}s to draw: give one for each, or a pandas Series, which is "
             "matched by label even after some were dropped"
         )
     return pd.Series(values, name=getattr(values, "name", None) or None)

@@ -119,7 +119,8 @@ def screeplot(
 
         levels = np.append(heights, [mean_height] if kaiser else [])
         if share:
-            ends = (0.0, 104.0 if cumulative else 1.1 * levels.max())
+            highest = 104.0 if cumulative else 1.1 * levels.max()
+            ends = (0.0 if bars else -0.03 * highest, highest)
         elif bars:
             ends = (-0.01 * levels.max(), levels.max() or 1.0)
         else:

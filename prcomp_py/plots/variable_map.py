@@ -13,17 +13,15 @@ from prcomp_py.plots.colours import INK, Colour
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from prcomp_py.plots.labels import LabelLayer
-
 
 def draw_variables(
     ax: Axes, tips: Floats, names: list[str], top: int | None, colour: Colour
-) -> LabelLayer:
+) -> None:
     """Named arrows for the strongest variables, and by default dots for the rest."""
     from prcomp_py.plots.labels import LabelLayer
 
     shown = strongest(np.hypot(*tips.T), top)
-    layer = LabelLayer(ax)
+    layer = LabelLayer(ax, backed=True)
     draw_arrows(ax, ORIGIN, tips[shown], colour, layer)
     if top is None:
         draw_others(ax, tips, shown, colour)
@@ -33,6 +31,6 @@ def draw_variables(
         INK,
         tail=ORIGIN,
         fontsize="medium" if len(shown) <= 15 else "small",
+        zorder=2.4,  # Under the arrows, which a backing must not hide.
     )
     ax.xaxis.label.set_text(ax.get_xlabel() + selection_note(len(shown), len(names)))
-    return layer
