@@ -1,6 +1,8 @@
 """The view of a fit that plots and interpretation work from, whichever model made it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import pandas as pd
@@ -21,8 +23,8 @@ class Components:
     sdev: Floats
     #: p × k, with the components' names as columns.
     rotation: pd.DataFrame
-    #: The fitted rows × k, without excluded rows; ``None`` if the fit has no scores.
-    scores: pd.DataFrame | None
+    #: Gives ``scores`` when they are first wanted, since a Dask fit has to compute them.
+    fetch_scores: Callable[[], pd.DataFrame | None]
     #: What was subtracted from each variable (zeros if nothing, NaN if unknown).
     center: Floats
     #: What each variable was then divided by (ones if nothing).
@@ -39,6 +41,11 @@ class Components:
     residual: Floats | None
     #: Whether the rows had pandas' default labels, which R would show one higher.
     rows_from_zero: bool = False
+
+    @cached_property
+    def scores(self) -> pd.DataFrame | None:
+        """The fitted rows × k, without excluded rows; ``None`` if the fit has no scores."""
+        return self.fetch_scores()
 
     @property
     def shares(self) -> Floats:

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 Step = TypeVar("Step")
 
@@ -23,3 +23,17 @@ def with_progress(steps: Iterable[Step], total: int, title: str) -> Iterable[Ste
 
     bar = tqdm(steps, total=total, desc=title, delay=QUIET_SECONDS, leave=False)
     return cast("Iterable[Step]", bar)
+
+
+def compute_with_progress(tasks: list[Any]) -> list[Any]:
+    """The values of Dask's delayed tasks, with a bar once they have taken a while."""
+    import dask
+    from dask.diagnostics import ProgressBar
+
+    if not is_watched():
+        return list(dask.compute(*tasks))
+    client = getattr(dask.base.get_scheduler(), "__self__", None)
+    if not hasattr(client, "futures_of"):
+        with ProgressBar(minimum=QUIET_SECONDS, out=sys.stderr):
+            return list(dask.compute(*tasks))
+    return list(dask.compute(*tasks))

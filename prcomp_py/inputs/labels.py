@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from prcomp_py.errors import listed, quoted
+
 
 def is_automatic(labels: pd.Index) -> bool:
     """Whether the labels only count the positions, from 0 as pandas does or from 1 as R does."""
@@ -15,3 +17,24 @@ def as_text(labels: pd.Index) -> list[str]:
     if isinstance(labels, pd.MultiIndex):
         return [".".join(map(str, levels)) for levels in labels]
     return [text if isinstance(text, str) else "<NA>" for text in labels.astype(str).tolist()]
+
+
+def counts_from_zero(labels: pd.Index) -> bool:
+    """Whether these are pandas' default labels, which R would show one higher."""
+    return isinstance(labels, pd.RangeIndex) and labels.step == 1 and labels.start == 0
+
+
+def place_name(labels: pd.Index, position: int) -> str:
+    """A row or column as a message names it."""
+    if counts_from_zero(labels):
+        return f"{position} (counting from 0)"
+    return quoted(labels[position])
+
+
+def require_distinct(columns: pd.Index, owner: str) -> None:
+    """Refuse repeated column names, which would make matching by name a guess."""
+    if not columns.is_unique:
+        raise ValueError(
+            f"{owner} has duplicate column names: {listed(columns[columns.duplicated()].unique())}."
+            " Rename or drop the repeats"
+        )

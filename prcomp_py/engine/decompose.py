@@ -1,0 +1,165 @@
+"""The principal components of a table, by the cheapest route that keeps R's accuracy and signs."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from prcomp_py.arrays import Floats
+from prcomp_py.engine.memory import require_memory
+from prcomp_py.engine.project import Projection
+from prcomp_py.engine.reduce import reduce_rows
+from prcomp_py.engine.rows import SMALL_CELLS, Rows, Source
+from prcomp_py.engine.signs import signs_like_r, signs_of_largest
+from prcomp_py.engine.standardise import (
+    Moments,
+    Recipe,
+    centre_columns,
+    check_moments,
+    column_norms,
+    moments_of,
+    root_mean_squares,
+)
+from prcomp_py.engine.threads import blas_threads, interruptibly
+from prcomp_py.engine.wide import Mirror
+
+#: Reducing pays once one side is this many times the other...
+_ELONGATED = 2.5
+#: ...and the table has this many cells.
+DIRECT_CELLS = 10_000
+#: Below this many components, BLAS's own threads cost more than they give.
+_THREADED_SIZE = 400
+#: From this many components, one SVD takes long enough to want Ctrl-C.
+_SLOW_SIZE = 1000
+
+
+@dataclass(frozen=True)
+class Request:
+    """What to compute, with ``rank``, ``tol`` and ``signs`` as in ``prcomp``."""
+
+    recipe: Recipe
+    rank: int | None = None
+    tol: float | None = None
+    signs: str = "r"
+
+
+@dataclass(frozen=True, eq=False)
+class Decomposition:
+    """All the standard deviations, and the components that were kept."""
+
+    height: int
+    sdev: Floats
+    rotation: Floats
+    moments: Moments
+    #: The scores on all components, where the route yields them anyway.
+    all_scores: Floats | None = None
+
+    def flipped(self, signs: Floats) -> "Decomposition":
+        """With each kept component multiplied by its sign."""
+        scores = self.all_scores
+        if scores is not None:
+            scores = scores * np.concatenate([signs, np.ones(scores.shape[1] - len(signs))])
+        return replace(self, rotation=self.rotation * signs, all_scores=scores)
+
+    def projection(self) -> Projection:
+        return Projection(self.moments.center, self.moments.scale, self.rotation)
+
+    def scores_and_residual(self, table: Rows) -> tuple[Floats, Floats]:
+        """The fitted rows' scores, and their distances from the space of the kept components."""
+        if self.all_scores is None:
+            return self.projection().scores_and_residual(table)
+        count = self.rotation.shape[1]
+        if count == self.all_scores.shape[1]:
+            return self.all_scores, np.zeros(self.height)
+        return self.all_scores[:, :count].copy(), column_norms(self.all_scores[:, count:].T)
+
+
+def fewest_tall_rows(width: int) -> int:
+    """From this height on, a table is reduced by rows, and needn't be in memory."""
+    return max(int(_ELONGATED * width) + 1, DIRECT_CELLS // width)
+
+
+def decompose(source: Source, request: Request) -> Decomposition:
+    """Decompose a table. One that isn't a ``Rows`` must have at least ``fewest_tall_rows``."""
+    if not isinstance(source, Rows) or source.height >= fewest_tall_rows(source.width):
+        found = _tall(source, request)
+    elif source.width >= fewest_tall_rows(source.height):
+        found = _wide(source, request)
+    elif source.height * source.width < SMALL_CELLS:
+        found = _direct(source, request)
+    else:
+        with blas_threads(single=min(source.height, source.width) < _THREADED_SIZE):
+            found = _direct(source, request)
+    return found.flipped(signs_of_largest(found.rotation)) if request.signs == "largest" else found
+
+
+def _direct(table: Rows, request: Request) -> Decomposition:
+    """R's own route: the SVD of the whole table."""
+    size = min(table.height, table.width)
+    _require_memory(table, 6 * table.height * table.width + 5 * size**2)
+    recipe = request.recipe
+    small = table.height * table.width <= 10 * DIRECT_CELLS
+    centred, moments = centre_columns(
+        table.read(slice(None)), recipe, np.longdouble if small else np.float64
+    )
+    check_moments(moments, recipe)
+    if recipe.scale is not False:
+        centred /= moments.scale
+    left, values, right = _svd(centred, request.signs)
+    sdev = values / np.sqrt(recipe.divisor(table.height))
+    left *= values
+    return Decomposition(table.height, sdev, _kept(right, sdev, request), moments, left)
+
+
+def _tall(source: Source, request: Request) -> Decomposition:
+    _require_memory(source, 16 * source.width**2)
+    recipe = request.recipe
+    stack = reduce_rows(source, recipe.center)
+    divisor = recipe.divisor(stack.height)
+    spread = root_mean_squares(stack.rows, divisor)
+    moments = check_moments(moments_of(stack.center, spread, recipe), recipe)
+    with blas_threads(single=source.width < _THREADED_SIZE):
+        _, values, right = _svd(stack.rows / moments.scale, request.signs)
+    sdev = values / np.sqrt(divisor)
+    return Decomposition(stack.height, sdev, _kept(right, sdev, request), moments)
+
+
+def _wide(table: Rows, request: Request) -> Decomposition:
+    size = table.height
+    _require_memory(table, 16 * size**2 + 2 * table.width * min(size, request.rank or size))
+    mirror = Mirror(table, request.recipe)
+    stack = reduce_rows(mirror, center=False)
+    with blas_threads(single=size < _THREADED_SIZE):
+        left, values, _ = _svd(stack.rows.T, request.signs)
+    sdev = values / np.sqrt(request.recipe.divisor(size))
+    kept = _kept(left, sdev, request)
+    rotation = mirror.right_vectors(kept, values[: kept.shape[1]])
+    return Decomposition(size, sdev, rotation, mirror.moments, left * values)
+
+
+def _svd(matrix: Floats, convention: str) -> tuple[Floats, Floats, Floats]:
+    """U, s and V, with the convention's signs."""
+    run = partial(np.linalg.svd, matrix, full_matrices=False)
+    left, values, right = interruptibly(run) if min(matrix.shape) >= _SLOW_SIZE else run()
+    signs = signs_like_r(matrix, right.T, convention)
+    if signs is None:
+        return left, np.abs(values), right.T
+    return left * signs, np.abs(values), right.T * signs
+
+
+def _kept(vectors: Floats, sdev: Floats, request: Request) -> Floats:
+    count = min(len(sdev), request.rank or len(sdev))
+    if request.tol is not None:
+        count = min(count, int(np.count_nonzero(sdev > request.tol * sdev[0])))
+    if count == 0:
+        raise ValueError("tol leaves no component, because every column is constant")
+    return vectors if count == len(sdev) else vectors[:, :count].copy()
+
+
+def _require_memory(source: Source, cells: int) -> None:
+    height = f"{source.height:,} rows and " if isinstance(source, Rows) else ""
+    require_memory(
+        cells,
+        f"an exact fit of {height}{source.width:,} columns",
+        "use prcomp_irlba for the leading components",
+    )

@@ -1,0 +1,63 @@
+"""Scores: rows centred, scaled and turned onto the components."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from prcomp_py.arrays import Floats
+from prcomp_py.engine.memory import require_memory
+from prcomp_py.engine.rows import Rows
+from prcomp_py.engine.standardise import SAFE_SIZES, column_norms
+
+#: A squared residual found by subtraction is trusted down to this share of the squared length.
+_SUBTRACTION_LIMIT = 1e-5
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """The map ((x − center) / scale) · rotation."""
+
+    center: Floats
+    scale: Floats
+    rotation: Floats
+
+    def scores(self, table: Rows) -> Floats:
+        """The scores of every row."""
+        return self._project(table, None)
+
+    def scores_and_residual(self, table: Rows) -> tuple[Floats, Floats]:
+        """The scores, and each row's distance from the space of the components."""
+        residual = np.zeros(table.height)
+        width, count = self.rotation.shape
+        return self._project(table, residual if count < width else None), residual
+
+    def _project(self, table: Rows, residual: Floats | None) -> Floats:
+        count = self.rotation.shape[1]
+        require_memory(
+            table.height * count,
+            f"the scores of {table.height:,} rows on {count:,} components",
+            "keep fewer with rank=, pass retx=False, or use prcomp_irlba",
+        )
+        scores = np.empty((table.height, count))
+        weights = self.rotation / self.scale[:, None]
+
+        def project(rows: slice) -> None:
+            block = table.read(rows, self.center)
+            np.matmul(block, weights, out=scores[rows])
+            if residual is not None:
+                residual[rows] = self._residual(block, scores[rows])
+
+        table.each_block(project)
+        return scores
+
+    def _residual(self, centred: Floats, scores: Floats) -> Floats:
+        if (self.scale != 1).any():
+            centred /= self.scale
+        whole = np.einsum("ij,ij->i", centred, centred)
+        squares = whole - np.einsum("ij,ij->i", scores, scores)
+        residual: Floats = np.sqrt(squares)
+        doubtful = ~((squares > _SUBTRACTION_LIMIT * whole) & (residual > SAFE_SIZES[0]))
+        if doubtful.any():
+            left_over = centred[doubtful] - scores[doubtful] @ self.rotation.T
+            residual[doubtful] = column_norms(left_over.T)
+        return residual

@@ -1,0 +1,181 @@
+"""Reduce a tall table to a stack of 2p × p that has its singular values, vectors and signs.
+
+LAPACK starts a tall SVD with a Householder QR, which depends on the rows after the first p only
+through their cross-product. So those rows can be replaced by any square root of it.
+"""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from prcomp_py.arrays import Floats, Mask
+from prcomp_py.engine.rows import Rows, Source
+from prcomp_py.engine.standardise import SAFE_SIZES, NotFiniteError, unit_near
+
+#: Cross-products of unit columns carry errors near 1e-15. A direction whose sum of squares is
+#: below this would miss the promised 1e-10, and is measured again.
+WEAK = 3e-5
+#: The provisional centre is the mean of this many rows.
+_SAMPLE_ROWS = 256
+
+
+class Stack(NamedTuple):
+    """The stand-in for a centred table, that table's centre, and its number of rows."""
+
+    rows: Floats
+    center: Floats
+    height: int
+
+
+class _Sums(NamedTuple):
+    height: int
+    totals: Floats
+    products: Floats
+
+
+def reduce_rows(source: Source, center: bool | Floats) -> Stack:
+    """Reduce a table with more rows than columns, centred as a ``Recipe`` says."""
+    width = source.width
+    head = source.head(max(width, _SAMPLE_ROWS))
+    shift = _provisional_centre(head[:_SAMPLE_ROWS], center)
+    sums, unit = _safe_sums(source, shift, want_totals=center is True)
+
+    origin = np.zeros(width) if shift is None else shift
+    products = sums.products
+    # Rounding errors are relative to the sums as they were made, so a poor provisional centre
+    # shows up below as a weak direction.
+    lengths = np.sqrt(np.diagonal(products))
+    if center is True:
+        mean = origin + sums.totals / sums.height * unit
+        # Like R, centre on the mean as it is stored: rounded.
+        step = (mean - origin) / unit
+        cross = np.outer(step, sums.totals - 0.5 * sums.height * step)
+        products = products - cross - cross.T
+    else:
+        mean = origin
+
+    weights = np.divide(1.0, lengths, out=np.zeros(width), where=lengths > 0)
+    gram = products * weights * weights[:, None]
+    # An all-zero column is known exactly. It stands in as a unit one until its length zeroes it.
+    gram[lengths == 0, lengths == 0] = 1.0
+    top = head[:width] - mean
+    unit_top = top / unit * weights
+    if _has_no_weak_direction(gram):
+        root = _square_root(gram - unit_top.T @ unit_top)
+    else:
+        root = _root_from_second_pass(source, mean, weights / unit, gram, unit_top)
+    return Stack(np.vstack([top, root * lengths * unit]), mean, sums.height)
+
+
+def _provisional_centre(sample: Floats, center: bool | Floats) -> Floats | None:
+    """What to subtract before multiplying; ``None`` if zero will do."""
+    if center is not True:
+        return None if center is False else center
+    with np.errstate(all="ignore"):
+        offsets = sample - sample[0]
+        step = offsets.mean(axis=0)
+        mean: Floats = sample[0] + step
+        if not np.isfinite(mean).all():
+            raise NotFiniteError
+        return None if (np.abs(mean) <= np.abs(offsets - step).mean(axis=0)).all() else mean
+
+
+def _safe_sums(source: Source, shift: Floats | None, want_totals: bool) -> tuple[_Sums, Floats]:
+    """Sums of the shifted columns, and the unit that each column was measured in."""
+    unit = np.ones(source.width)
+    sums = source.fold(partial(_block_sums, shift, None, want_totals), _add_sums)
+    lengths = np.sqrt(np.diagonal(sums.products))
+    doubtful = ~((lengths > SAFE_SIZES[0]) & (lengths < SAFE_SIZES[1]))
+    if shift is not None:
+        # Next to a level of ordinary size, no difference is small enough to underflow.
+        doubtful &= ~((lengths == 0) & (np.abs(shift) > SAFE_SIZES[0]))
+    if doubtful.any():
+        largest = source.fold(partial(_block_largest, shift, doubtful), np.maximum)
+        if not np.isfinite(largest).all():
+            raise NotFiniteError
+        if largest.any():
+            unit[doubtful] = unit_near(largest)
+            sums = source.fold(partial(_block_sums, shift, unit, want_totals), _add_sums)
+    return sums, unit
+
+
+def _block_sums(
+    shift: Floats | None, unit: Floats | None, want_totals: bool, table: Rows, rows: slice
+) -> _Sums:
+    block = table.read_for_product(rows, shift) if unit is None else table.read(rows, shift) / unit
+    products = block.T @ block
+    height = block.shape[0]
+    return _Sums(
+        height,
+        np.ones(height) @ block if want_totals else np.zeros(table.width),
+        products if isinstance(products, np.ndarray) else products.toarray(),
+    )
+
+
+def _add_sums(first: _Sums, second: _Sums) -> _Sums:
+    return _Sums(
+        first.height + second.height, first.totals + second.totals, first.products + second.products
+    )
+
+
+def _block_largest(shift: Floats | None, columns: Mask, table: Rows, rows: slice) -> Floats:
+    block = table.read(rows)[:, columns] - (0.0 if shift is None else shift[columns])
+    largest: Floats = np.abs(block).max(axis=0, initial=0.0)
+    return largest
+
+
+def _has_no_weak_direction(gram: Floats) -> bool:
+    try:
+        np.linalg.cholesky(gram - WEAK * np.eye(len(gram)))
+    except np.linalg.LinAlgError:
+        return False
+    return True
+
+
+def _square_root(gram: Floats) -> Floats:
+    """T with TᵀT = gram, for a matrix that is positive semidefinite but for rounding."""
+    try:
+        return np.linalg.cholesky(gram).T
+    except np.linalg.LinAlgError:
+        values, vectors = np.linalg.eigh(gram)
+        root: Floats = (vectors * np.sqrt(np.maximum(values, 0.0))).T
+        return root
+
+
+def _root_from_second_pass(
+    source: Source, mean: Floats, weights: Floats, gram: Floats, top: Floats
+) -> Floats:
+    """The square root for the rows after ``top``, with the weak directions measured again.
+
+    In the basis of its eigenvectors the cross-product is nearly diagonal, so that each entry
+    that is measured directly keeps its own relative accuracy. For q weak directions the pass
+    costs npq, which makes the usual case of a few collinear columns cheap.
+    """
+    values, basis = np.linalg.eigh(gram)
+    count = int(np.searchsorted(values, 2 * WEAK))
+    # With most directions weak, it is cheaper to measure them all than to pair them with the rest.
+    count = count if 0 < 2 * count < len(values) else len(values)
+    directions = basis[:, :count] * weights[:, None]
+    measured = source.fold(partial(_block_products, mean, directions), np.add)
+
+    turned = basis.T @ gram @ basis
+    if count < len(values):
+        turned[:, :count] = (basis * weights[:, None]).T @ measured[count:]
+        turned[:count] = turned[:, :count].T
+    turned[:count, :count] = measured[:count]
+
+    lengths = np.sqrt(np.diagonal(turned))
+    inverse = np.divide(1.0, lengths, out=np.zeros_like(lengths), where=lengths > 0)
+    turned_top = top @ basis
+    rest = (turned - turned_top.T @ turned_top) * inverse * inverse[:, None]
+    return (_square_root(rest) * lengths) @ basis.T
+
+
+def _block_products(mean: Floats, directions: Floats, table: Rows, rows: slice) -> Floats:
+    """The products of the block's coordinates with themselves, above those with its columns."""
+    block = table.read(rows, mean)
+    along = block @ directions
+    if along.shape == block.shape:
+        return along.T @ along
+    return np.vstack([along.T @ along, block.T @ along])

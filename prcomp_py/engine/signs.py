@@ -1,0 +1,46 @@
+"""The conventions that settle each component's sign."""
+
+from functools import cache
+
+import numpy as np
+
+from prcomp_py.arrays import Floats
+from prcomp_py.engine.bidiagonal import lapack_signs, new_rotation, old_rotation
+
+CONVENTIONS = ("r", "textbook", "largest")
+#: Beyond this many components LAPACK divides and conquers, and its own signs stand.
+MOST_COMPONENTS = 25
+
+_ROTATIONS = {"r": new_rotation, "textbook": old_rotation}
+#: Loadings this close, relatively, are tied: rounding must not choose between them.
+_TIE = 1e-8
+#: Shapes on both sides of each switch in LAPACK's route, and those where MKL is known to differ.
+_PROBE_SHAPES = ((5, 5), (6, 4), (7, 4), (16, 8), (60, 3), (4, 6), (4, 7), (6, 12), (10, 100))
+
+
+def signs_like_r(matrix: Floats, vectors: Floats, convention: str) -> Floats | None:
+    """±1 for each of the installed LAPACK's right singular vectors; ``None`` if all may stand."""
+    if convention not in _ROTATIONS or min(matrix.shape) > MOST_COMPONENTS:
+        return None
+    if lapack_agrees(convention):
+        return None
+    return lapack_signs(matrix, vectors, _ROTATIONS[convention])
+
+
+@cache
+def lapack_agrees(convention: str) -> bool:
+    """Whether the installed LAPACK already follows the convention."""
+    for height, width in _PROBE_SHAPES:
+        # Irregular numbers without the cost of importing numpy.random.
+        matrix = np.sin(np.arange(1.0, height * width + 1) ** 2).reshape(height, width)
+        vectors = np.linalg.svd(matrix, full_matrices=False).Vh.T
+        if (lapack_signs(matrix, vectors, _ROTATIONS[convention]) < 0).any():
+            return False
+    return True
+
+
+def signs_of_largest(vectors: Floats) -> Floats:
+    """The sign of each column's largest entry; of tied ones, the first."""
+    sizes = np.abs(vectors)
+    leaders = (sizes >= (1 - _TIE) * sizes.max(axis=0)).argmax(axis=0)
+    return np.where(vectors[leaders, np.arange(vectors.shape[1])] < 0, -1.0, 1.0)

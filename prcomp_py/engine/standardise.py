@@ -1,0 +1,123 @@
+"""Centring and scaling: what was asked for, and how it is done to whole columns."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from prcomp_py.arrays import Floats, Positions
+
+#: A spread within this many roundings of a column's level is only rounding.
+_CONSTANT_SPREAD = 4 * np.finfo(np.float64).eps
+#: Between these sizes, squares and their sums neither overflow nor lose digits.
+SAFE_SIZES = (1e-120, 1e120)
+
+
+class NotFiniteError(ValueError):
+    """The table holds a gap or an infinity; the caller knows the labels to say where."""
+
+
+class ConstantColumnsError(ValueError):
+    """Columns that were to be scaled have no spread."""
+
+    def __init__(self, positions: Positions) -> None:
+        super().__init__(positions)
+        self.positions = positions
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Each step is computed from the data (``True``), left out (``False``) or given."""
+
+    center: bool | Floats = True
+    scale: bool | Floats = False
+    #: 1 divides sums of squares by n − 1, as ``prcomp`` does; 0 by n, as ``princomp`` does.
+    ddof: int = 1
+
+    def divisor(self, height: int) -> int:
+        return max(1, height - self.ddof)
+
+    def for_columns(self, columns: slice) -> "Recipe":
+        center, scale = (
+            s if isinstance(s, bool) else s[columns] for s in (self.center, self.scale)
+        )
+        return Recipe(center, scale, self.ddof)
+
+
+class Moments(NamedTuple):
+    """For each column: what is subtracted, what it is divided by, and its spread in between."""
+
+    center: Floats
+    scale: Floats
+    spread: Floats
+
+
+def moments_of(center: Floats, spread: Floats, recipe: Recipe) -> Moments:
+    """Settle the scale, given the centre and the root mean square about it."""
+    if isinstance(recipe.scale, bool):
+        return Moments(center, spread if recipe.scale else np.ones(len(center)), spread)
+    return Moments(center, recipe.scale, spread)
+
+
+def check_moments(moments: Moments, recipe: Recipe) -> Moments:
+    """Refuse non-finite data, and constant columns that are to be scaled."""
+    if not np.isfinite(moments.spread).all():
+        raise NotFiniteError
+    if recipe.scale is True:
+        constant = moments.spread <= _CONSTANT_SPREAD * np.abs(moments.center)
+        if constant.any():
+            raise ConstantColumnsError(np.flatnonzero(constant))
+    return moments
+
+
+def unit_near(sizes: Floats) -> Floats:
+    """Powers of two near the sizes: dividing by them is exact."""
+    return np.ldexp(0.5, np.frexp(sizes)[1])
+
+
+def column_norms(columns: Floats, accumulator: type = np.float64) -> Floats:
+    """The length of each column, whatever its size."""
+    return root_mean_squares(columns, 1, accumulator)
+
+
+def root_mean_squares(columns: Floats, divisor: int, accumulator: type = np.float64) -> Floats:
+    """√(Σx² / divisor) for each column, whatever its size."""
+
+    def plainly(values: Floats) -> Floats:
+        squares: Floats = np.add.reduce(values * values, axis=0, dtype=accumulator)
+        return np.sqrt(squares.astype(np.float64) / divisor)
+
+    with np.errstate(all="ignore"):
+        roots = plainly(columns)
+        extreme = (roots < SAFE_SIZES[0]) | (roots > SAFE_SIZES[1])
+        if extreme.any():
+            unit = unit_near(np.abs(columns[:, extreme]).max(axis=0))
+            roots[extreme] = plainly(columns[:, extreme] / unit) * unit
+    return roots
+
+
+def centre_columns(
+    columns: Floats, recipe: Recipe, accumulator: type = np.float64
+) -> tuple[Floats, Moments]:
+    """Whole columns less their centre, and their unchecked moments.
+
+    With ``np.longdouble`` as the accumulator the sums round as R's do. That decides the signs
+    when a cell equals its column's mean, as often happens in a small table.
+    """
+    height, width = columns.shape
+    with np.errstate(all="ignore"):
+        if recipe.center is True:
+            # Summing offsets keeps a constant column exact, and a large level harmless.
+            first = columns[0].astype(accumulator)
+            offsets = np.add.reduce(columns - first, axis=0)
+            exact = accumulator is not np.float64 and _HAS_LONG_SUMS
+            mean = (first * height + offsets) / height if exact else first + offsets / height
+            center = mean.astype(np.float64)
+        else:
+            center = np.zeros(width) if recipe.center is False else recipe.center
+        centred = columns - center
+    spread = root_mean_squares(centred, recipe.divisor(height), accumulator)
+    return centred, moments_of(center, spread, recipe)
+
+
+_HAS_LONG_SUMS = np.finfo(np.longdouble).eps < np.finfo(np.float64).eps

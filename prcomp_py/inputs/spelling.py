@@ -1,0 +1,55 @@
+"""Misspelt options are errors that give the right spelling; R only warns, and ignores them."""
+
+import inspect
+from collections.abc import Callable, Collection
+from difflib import get_close_matches
+from functools import wraps
+from typing import ParamSpec, TypeVar
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+#: What other functions call the same thing, and what it may be called here.
+_SYNONYMS = {
+    "cor": ["scale"],
+    "scale": ["cor"],
+    "standardize": ["scale", "cor"],
+    "scale_unit": ["scale", "cor"],
+    "centre": ["center"],
+    "demean": ["center"],
+    "n_components": ["rank", "n"],
+    "ncomp": ["rank", "n"],
+    "ncp": ["rank", "n"],
+    "rank": ["n"],
+    "n": ["rank"],
+    "k": ["rank", "n"],
+    "scores": ["retx"],
+    "retx": ["scores"],
+    "na_rm": ["na_action"],
+    "na_omit": ["na_action"],
+    "data": ["newdata"],
+    "x": ["newdata"],
+    "formula": ["x"],
+}
+
+
+def checked_spelling(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Make an unknown keyword a ``TypeError`` that says what was probably meant."""
+    known = inspect.signature(function).parameters.keys()
+
+    @wraps(function)
+    def checked(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        for name in kwargs.keys() - known:
+            raise TypeError(f"{function.__name__}() has no option {name!r}: {_advice(name, known)}")
+        return function(*args, **kwargs)
+
+    return checked
+
+
+def _advice(name: str, known: Collection[str]) -> str:
+    plain = name.lower().replace(".", "_").rstrip("_")
+    guesses = [plain, *_SYNONYMS.get(plain, []), *get_close_matches(plain, known, cutoff=0.7)]
+    for guess in guesses:
+        if guess in known:
+            return f"write {guess}= instead"
+    return "its options are " + ", ".join(option for option in list(known)[1:])

@@ -1,0 +1,44 @@
+"""Small tables as people type them from a book: with text for numbers, and with blanks."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from prcomp_py.errors import quoted
+from prcomp_py.inputs.arrow import is_arrow_like
+from prcomp_py.inputs.convert import as_frame
+from prcomp_py.inputs.labels import place_name
+from prcomp_py.inputs.numeric import REAL_KINDS
+
+_DASHES = str.maketrans("−–—", "---")
+_BLANKS = ("", "-", ".", "NA")
+
+
+def typed_table(table: Any, argument: str) -> pd.DataFrame:
+    """Floats with NaN for blanks. Short rows are filled with blanks at their ends."""
+    if isinstance(table, list | tuple | np.ndarray | pd.Series):
+        frame = pd.DataFrame(table)
+    elif isinstance(table, pd.DataFrame | Mapping) or is_arrow_like(table):
+        frame = as_frame(table, argument)
+    else:
+        raise TypeError(
+            f"'{argument}' must be a data frame, an array or nested lists, not a "
+            f"{type(table).__name__}; read_table(path) reads a file"
+        )
+    if all(dtype.kind in REAL_KINDS for dtype in frame.dtypes):
+        return pd.DataFrame(frame.to_numpy(float, na_value=np.nan), frame.index, frame.columns)
+
+    values = np.full(frame.shape, np.nan)
+    for (row, column), cell in np.ndenumerate(frame.to_numpy(dtype=object)):
+        text = "" if cell is None or cell is pd.NA else str(cell).translate(_DASHES).strip()
+        try:
+            values[row, column] = np.nan if text in _BLANKS else float(text)
+        except ValueError:
+            raise ValueError(
+                f"'{argument}' must be numeric, but has {quoted(cell)} in row "
+                f"{place_name(frame.index, row)}, column {place_name(frame.columns, column)}. "
+                "Variable names belong in the index"
+            ) from None
+    return pd.DataFrame(values, frame.index, frame.columns)

@@ -1,0 +1,223 @@
+"""What ``prcomp`` and ``princomp`` fits have in common."""
+
+from abc import abstractmethod
+from collections.abc import Iterable
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from prcomp_py.arrays import Floats
+from prcomp_py.components import Components
+from prcomp_py.engine.project import Projection
+from prcomp_py.engine.standardise import column_norms
+from prcomp_py.inputs.arguments import component_position
+from prcomp_py.inputs.convert import is_dask
+from prcomp_py.inputs.formula.design import Design
+from prcomp_py.inputs.newdata import matching_columns, require_two_dimensions
+from prcomp_py.inputs.spelling import checked_spelling
+from prcomp_py.inputs.table import Dropped
+from prcomp_py.models.alignment import aligning_signs
+from prcomp_py.models.fitting import any_table, formula_frame
+from prcomp_py.models.interpretable import Interpretable
+from prcomp_py.models.summary import Summary
+from prcomp_py.plots.biplot import biplot
+from prcomp_py.plots.screeplot import screeplot
+
+SeriesOrFalse: TypeAlias = "pd.Series[float] | Literal[False]"
+
+
+class Extras(NamedTuple):
+    """What a fit knows beyond R's fields, so that no result depends on ``rank``."""
+
+    #: The number of fitted rows.
+    n_obs: int | None = None
+    #: Each variable's standard deviation after centring and scaling.
+    variable_sdev: Floats | None = None
+    #: Each fitted row's distance from the space of the kept components.
+    residual: Floats | None = None
+    #: The root of the total variance, if ``sdev`` doesn't hold every component.
+    total_sdev: float | None = None
+    #: Whether the rows had pandas' default labels, which R would show one higher.
+    rows_from_zero: bool = False
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Fit(Interpretable):
+    """The methods of every fit. Its fields may be assigned to, and the methods follow."""
+
+    #: The names that this kind of fit has in R for its directions, its scores and the scores' switch.
+    _FIELDS: ClassVar[tuple[str, str, str]]
+    #: The variances' divisor is n less this.
+    _DDOF: ClassVar[int]
+
+    sdev: Any
+    center: SeriesOrFalse
+    scale: SeriesOrFalse
+    dropped: Dropped | None = None
+    #: The formula, with what is needed to compute its terms on new data.
+    design: Design | None = None
+    extras: Extras = Extras()  # noqa: RUF009
+
+    biplot = biplot
+    screeplot = screeplot
+    plot = screeplot
+
+    @property
+    def na_action(self) -> pd.Index | None:
+        """The labels of the rows that were dropped for their gaps; ``None`` if none was."""
+        return self.dropped.labels if self.dropped else None
+
+    @property
+    def _directions(self) -> pd.DataFrame:
+        directions = getattr(self, self._FIELDS[0])
+        if not isinstance(directions, pd.DataFrame):
+            raise TypeError(f"fit.{self._FIELDS[0]} must stay a DataFrame, with its labels")
+        return directions
+
+    @property
+    def _scores(self) -> Any:
+        return getattr(self, self._FIELDS[1])
+
+    @abstractmethod
+    def summary(self) -> Summary:
+        """The importance of the components."""
+
+    @abstractmethod
+    def format(self, digits: int = 7, width: int = 80) -> str:
+        """R's printed text."""
+
+    def __repr__(self) -> str:
+        return self.format()
+
+    def as_components(self) -> Components:
+        sdev = np.asarray(self.sdev, dtype=float)
+        extras = self.extras
+        center, scale = self._center_and_scale()
+        return Components(
+            sdev=sdev,
+            rotation=self._directions,
+            fetch_scores=self._fitted_scores,
+            center=center,
+            scale=scale,
+            n_obs=extras.n_obs,
+            divisor=None if extras.n_obs is None else max(1, extras.n_obs - self._DDOF),
+            total_sdev=extras.total_sdev or float(column_norms(sdev[:, None])[0]),
+            variable_sdev=extras.variable_sdev,
+            residual=extras.residual,
+            rows_from_zero=extras.rows_from_zero,
+        )
+
+    def _fitted_scores(self) -> pd.DataFrame | None:
+        scores: pd.DataFrame | None = self._scores
+        if is_dask(scores):
+            scores = self._scores.compute()
+        if scores is not None and self.dropped and self.dropped.is_excluded:
+            return scores[scores.iloc[:, 0].notna().to_numpy()]
+        return scores
+
+    def _center_and_scale(self) -> tuple[Floats, Floats]:
+        width = len(self._directions)
+        return (
+            np.zeros(width) if self.center is False else np.asarray(self.center, dtype=float),
+            np.ones(width) if self.scale is False else np.asarray(self.scale, dtype=float),
+        )
+
+    @checked_spelling
+    def predict(self, newdata: Any = None) -> pd.DataFrame:
+        """The scores of new rows, or with no argument those of the fitted rows.
+
+        Parameters
+        ----------
+        newdata
+            Any table that ``prcomp`` takes. If the fit's variables have names, columns are found
+            by name and others are ignored; a formula's terms are computed afresh. A row with a
+            gap gets NaN scores, and Dask data gets lazy ones.
+
+        Examples
+        --------
+        >>> from prcomp_py import datasets, prcomp
+        >>> fit = prcomp(datasets.load("supermarket"), rank=2)
+        >>> fit.predict({"d": [9], "c": [8], "b": [0], "a": [2]}).round(4)
+              PC1     PC2
+        0 -3.9654 -1.3606
+        """
+        scores: pd.DataFrame
+        if newdata is None:
+            if self._scores is None:
+                raise ValueError(
+                    f"no scores are available: refit with '{self._FIELDS[2]}=True', or pass newdata"
+                )
+            scores = self._scores.copy()
+            return scores
+        require_two_dimensions(newdata)
+        directions = self._directions
+        center, scale = self._center_and_scale()
+        if np.isnan(center).any():
+            raise ValueError(
+                "this fit has no centre to subtract from newdata, because it was made from a "
+                "matrix alone: pass covmat={'cov': ..., 'center': ...} to princomp"
+            )
+        if self.design:
+            newdata = self.design.evaluate(formula_frame(newdata, "newdata"))
+        table = any_table(newdata, "newdata", partial(matching_columns, directions.index))
+        projection = Projection(center, scale, directions.to_numpy(dtype=float))
+        scores = table.scores(projection, directions.columns)
+        return scores
+
+    def flip(self, *components: int | str | Iterable[int | str]) -> Self:
+        """A new fit with these components negated, in the rotation and the scores alike.
+
+        Examples
+        --------
+        >>> from prcomp_py import datasets, prcomp
+        >>> prcomp(datasets.load("supermarket")).flip(3, "PC4").rotation.head(1)
+                PC1       PC2       PC3       PC4
+        a  0.430296  0.626442 -0.012707 -0.649811
+        """
+        names = self._directions.columns.tolist()
+        signs = np.ones(len(names))
+        for given in components:
+            is_list = isinstance(given, Iterable) and not isinstance(given, str)
+            for component in given if is_list else [given]:  # type: ignore[union-attr]
+                signs[component_position(component, names)] = -1.0
+        return self._with_signs(signs)
+
+    def align(self, reference: Any) -> Self:
+        """A new fit with the signs of another fit, or of a table of loadings from a book.
+
+        Parameters
+        ----------
+        reference
+            A fit, or loadings with variables in rows. Labelled rows and columns are matched by
+            name, and may be a selection in any order. Cells may be rounded, typed as text, or
+            blank. A component that the reference doesn't show keeps its sign.
+
+        Raises
+        ------
+        ValueError
+            If the reference is not the same analysis.
+
+        Examples
+        --------
+        >>> from prcomp_py import datasets, prcomp
+        >>> fit = prcomp(datasets.load("USArrests"), scale=True)
+        >>> fit.align({"PC2": {"Murder": 0.42, "Rape": -0.17}}).rotation["PC2"].round(2).tolist()
+        [0.42, 0.19, -0.87, -0.17]
+        """
+        return self._with_signs(aligning_signs(self.as_components(), reference))
+
+    def _with_signs(self, signs: Floats) -> Self:
+        scores = self._scores
+        if scores is not None:
+            scores = scores * pd.Series(signs, self._directions.columns)
+        changes: dict[str, Any] = {
+            self._FIELDS[0]: self._directions * signs,
+            self._FIELDS[1]: scores,
+        }
+        for name in ("sdev", "center", "scale"):
+            changes[name] = copy(getattr(self, name))
+        return replace(self, **changes)

@@ -1,0 +1,85 @@
+"""A table of loadings that prints as R's does."""
+
+from functools import partial
+from typing import Any, Self
+
+import pandas as pd
+
+from prcomp_py.inputs.arguments import count, flag, number
+from prcomp_py.printing.html import table_html
+from prcomp_py.printing.layout import check_layout
+from prcomp_py.printing.loadings import (
+    blanked,
+    loadings_format,
+    loadings_text,
+    sorted_by_column,
+    sums_of_squares,
+)
+
+
+class Loadings(pd.DataFrame):
+    """A DataFrame of unrounded loadings. Anything computed from it is a plain DataFrame.
+
+    In the printed footer, ``Proportion Var`` is a column's sum of squares over the number of
+    variables. For unit-length columns that is always 1/p: the shares of variance are in
+    ``summary(fit)``.
+    """
+
+    _metadata = ["_digits", "_cutoff", "_sort"]  # noqa: RUF012
+    _digits, _cutoff, _sort = 3, 0.1, False
+
+    def __call__(
+        self,
+        _frame: Any = None,
+        /,
+        *,
+        digits: int | None = None,
+        cutoff: float | None = None,
+        sort: bool | None = None,
+    ) -> Self:
+        """The same loadings, to be printed with other settings.
+
+        This lets a ``princomp`` fit's ``loadings`` be a field, as in R, and a method as well.
+        pandas calls any callable argument with a frame, which is why one is accepted.
+        """
+        copy = type(self)(self, copy=True)
+        copy._digits = self._digits if digits is None else count(digits, "digits", 15, least=0)
+        copy._cutoff = self._cutoff if cutoff is None else number(cutoff, "cutoff")
+        copy._sort = self._sort if sort is None else flag(sort, "sort")
+        return copy
+
+    def format(
+        self,
+        digits: int | None = None,
+        cutoff: float | None = None,
+        sort: bool | None = None,
+        width: int = 80,
+    ) -> str:
+        """R's printed text.
+
+        Parameters
+        ----------
+        digits
+            Decimals; 3 by default.
+        cutoff
+            Smaller loadings are left blank; 0.1 by default.
+        sort
+            Group the variables by the component on which they load most.
+        width
+            The console's width.
+        """
+        shown = self(digits=digits, cutoff=cutoff, sort=sort)
+        _, width = check_layout(1, width)
+        return loadings_text(shown._in_order(), shown._digits, shown._cutoff, width)
+
+    def _in_order(self) -> pd.DataFrame:
+        return sorted_by_column(self) if self._sort else self
+
+    def __repr__(self) -> str:
+        return self.format()
+
+    def _repr_html_(self) -> str:
+        style = loadings_format(self, self._digits)
+        write = partial(blanked, style=style, digits=self._digits, cutoff=self._cutoff)
+        footer = table_html("", sums_of_squares(self, self._digits), 7)
+        return table_html("Loadings", self._in_order(), 7, write) + footer

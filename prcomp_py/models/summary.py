@@ -1,0 +1,76 @@
+"""The importance of a fit's components."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from prcomp_py.components import Components, Fitted
+from prcomp_py.models.loadings import Loadings
+from prcomp_py.printing.html import table_html
+from prcomp_py.printing.layout import check_layout, matrix_text
+from prcomp_py.printing.loadings import loadings_block
+from prcomp_py.printing.numbers import rounded
+
+_ROWS = ("Standard deviation", "Proportion of Variance", "Cumulative Proportion")
+
+
+def importance_of(components: Components, decimals: int | None) -> pd.DataFrame:
+    """R's table of three rows, with the shares rounded if ``decimals`` is given."""
+    shares = np.array([components.shares, np.cumsum(components.shares, dtype=np.longdouble)], float)
+    rows = np.vstack([components.sdev, shares if decimals is None else rounded(shares, decimals)])
+    return pd.DataFrame(rows, list(_ROWS), components.names)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Summary:
+    """What ``summary`` returns. As in R, it also has the fit's own fields.
+
+    Attributes
+    ----------
+    importance
+        Standard deviation, proportion of variance and cumulative proportion, for every component.
+        For ``prcomp`` the proportions are rounded to 5 decimals as in R; ``fit.eigenvalues()``
+        has them in full.
+    """
+
+    fit: Fitted
+    importance: pd.DataFrame
+    #: How many components are printed.
+    kept: int
+    digits: int
+    #: Loadings to print below the table, and the size under which they are left blank.
+    shown_loadings: pd.DataFrame | None = None
+    cutoff: float = 0.1
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "fit":
+            raise AttributeError(name)
+        return getattr(self.fit, name)
+
+    @property
+    def _heading(self) -> str:
+        total = self.importance.shape[1]
+        which = f"first k={self.kept} (out of {total}) " if self.kept < total else ""
+        return f"Importance of {which}components:"
+
+    def format(self, digits: int | None = None, width: int = 80) -> str:
+        """R's printed text. As in R, ``digits`` of a ``princomp`` summary affects its loadings."""
+        is_prcomp = self.importance.columns[0] == "PC1"
+        given, width = check_layout(self.digits if digits is None else digits, width)
+        table = self.importance.iloc[:, : self.kept]
+        text = matrix_text(table, given if is_prcomp else self.digits, width, missing="NaN")
+        if self.shown_loadings is not None:
+            decimals = 3 if digits is None else given
+            text += "\n" + loadings_block(self.shown_loadings, decimals, self.cutoff, width)
+        return f"{self._heading}\n{text}"
+
+    def __repr__(self) -> str:
+        return self.format()
+
+    def _repr_html_(self) -> str:
+        html = table_html(self._heading, self.importance.iloc[:, : self.kept], self.digits)
+        if self.shown_loadings is None:
+            return html
+        return html + Loadings(self.shown_loadings)(cutoff=self.cutoff)._repr_html_()

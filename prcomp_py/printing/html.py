@@ -1,0 +1,44 @@
+"""Tables for notebooks, with R's digits and every label escaped."""
+
+from collections.abc import Callable
+from html import escape
+
+import pandas as pd
+
+from prcomp_py.arrays import Floats
+from prcomp_py.inputs.labels import as_text
+from prcomp_py.printing.numbers import choose_format
+
+_MOST_ROWS = 60
+_MOST_COLUMNS = 20
+
+
+def _as_html(text: str) -> str:
+    # A span of its own keeps a notebook from reading dollars as the ends of a formula.
+    return escape(text).replace("$", "<span>$</span>")
+
+
+def table_html(
+    caption: str,
+    table: pd.DataFrame,
+    digits: int,
+    write: Callable[[Floats], list[str]] | None = None,
+) -> str:
+    """A captioned table, cut to what fits a screen. ``write`` formats a column its own way."""
+    shown = table.iloc[:_MOST_ROWS, :_MOST_COLUMNS]
+    columns = [
+        write(values) if write else choose_format(values, digits, "NaN").write(values)
+        for values in shown.to_numpy(dtype=float).T
+    ]
+    headings = "".join(f"<th>{_as_html(name)}</th>" for name in ["", *as_text(shown.columns)])
+    rows = "".join(
+        f"<tr><th>{_as_html(label)}</th>{''.join(f'<td>{c.strip()}</td>' for c in cells)}</tr>"
+        for label, *cells in zip(as_text(shown.index), *columns, strict=True)
+    )
+    if shown.shape != table.shape:
+        caption += " (the first {} × {} of {:,} × {:,})".format(*shown.shape, *table.shape)
+    return (
+        '<table class="dataframe">'
+        f'<caption style="caption-side: top; text-align: left">{_as_html(caption)}</caption>'
+        f'<thead><tr style="text-align: right">{headings}</tr></thead><tbody>{rows}</tbody></table>'
+    )

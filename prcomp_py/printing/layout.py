@@ -1,0 +1,109 @@
+"""Vectors and matrices laid out as R's console lays them out."""
+
+from collections.abc import Callable, Sequence
+
+import pandas as pd
+
+from prcomp_py.arrays import Floats
+from prcomp_py.errors import counted
+from prcomp_py.inputs.arguments import count
+from prcomp_py.inputs.labels import as_text, is_automatic
+from prcomp_py.printing.numbers import choose_format
+from prcomp_py.printing.text import display_width, escaped, padded
+
+#: R's ``max.print``: the most entries of one vector or matrix that are shown.
+MAX_PRINT = 99_999
+
+
+def check_layout(digits: object, width: object) -> tuple[int, int]:
+    """``digits`` and ``width``, within the limits that R has for them."""
+    return count(digits, "digits", most=22), count(width, "width", least=10, most=10_000)
+
+
+def _omitted(what: str) -> str:
+    return f""" [ reached 'max' / getOption("max.print") -- omitted {what} ]"""
+
+
+def vector_text(values: Floats, digits: int = 7, width: int = 80) -> str:
+    """An unnamed vector, each line led by the position of its first value."""
+    shown = values if len(values) <= MAX_PRINT + 1 else values[:MAX_PRINT]
+    style = choose_format(shown, digits)
+    cells = style.write(shown)
+    margin = len(str(len(cells))) + 2
+    step = max(1, (width - margin) // (style.width + 1))
+    lines = [
+        " ".join([f"[{at + 1}]".rjust(margin), *cells[at : at + step]])
+        for at in range(0, len(cells), step)
+    ]
+    if len(shown) < len(values):
+        lines.append(_omitted(f"{len(values) - len(shown)} entries"))
+    return "\n".join(lines)
+
+
+def named_vector_text(
+    values: Floats, names: Sequence[str], digits: int = 7, width: int = 80
+) -> str:
+    """A vector with its names above its values."""
+    style = choose_format(values, digits)
+    size = max(style.width, *map(display_width, names))
+    rows = [padded(name, size) for name in names], style.write(values, size)
+    step = max(1, width // (size + 1))
+    starts = range(0, len(values), step)
+    return "\n".join(" ".join(row[at : at + step]) + " " for at in starts for row in rows)
+
+
+def matrix_text(table: pd.DataFrame, digits: int = 7, width: int = 80, missing: str = "NA") -> str:
+    """A table of numbers, each column in its own format. Automatic labels show as ``[1,]``."""
+    values = table.to_numpy(dtype=float)
+
+    def column(at: int, height: int, heading_width: int) -> tuple[int, list[str]]:
+        style = choose_format(values[:, at], digits, missing)
+        size = max(style.width, heading_width)
+        return size, style.write(values[:height, at], size)
+
+    return grid_text(table.index, table.columns, column, width)
+
+
+def grid_text(
+    index: pd.Index,
+    columns: pd.Index,
+    write_column: Callable[[int, int, int], tuple[int, list[str]]],
+    width: int,
+    left: bool = False,
+) -> str:
+    """Labelled columns, wrapped into blocks that each repeat the row labels.
+
+    ``write_column(position, rows shown, heading's width)`` gives a column's width and its cells.
+    """
+    across = min(len(columns), MAX_PRINT)
+    down = min(len(index), MAX_PRINT // across)
+    margin, labels = _row_labels(index, down)
+    if is_automatic(columns):
+        headings = [f"[,{number}]" for number in range(1, across + 1)]
+    else:
+        headings = [escaped(name) for name in as_text(columns[:across])]
+
+    blocks: list[list[list[str]]] = []
+    used = width
+    for at, heading in enumerate(headings):
+        size, cells = write_column(at, down, display_width(heading))
+        if used + size + 1 >= width:
+            blocks.append([[" " * margin, *labels]])
+            used = margin
+        blocks[-1].append([padded(heading, size, left), *cells])
+        used += size + 1
+    lines = [" ".join(cells) for block in blocks for cells in zip(*block, strict=True)]
+
+    cut = [(len(index) - down, "row"), (len(columns) - across, "column")]
+    if notes := [counted(number, noun).replace(",", "") for number, noun in cut if number]:
+        lines.append(_omitted(" and ".join(notes)))
+    return "\n".join(lines)
+
+
+def _row_labels(index: pd.Index, shown: int) -> tuple[int, list[str]]:
+    if is_automatic(index):
+        margin = len(str(len(index) + 1)) + 3
+        return margin, [f"[{number},]".rjust(margin) for number in range(1, shown + 1)]
+    names = [escaped(name) for name in as_text(index)]
+    margin = max(map(display_width, names), default=0)
+    return margin, [padded(name, margin, left=True) for name in names[:shown]]

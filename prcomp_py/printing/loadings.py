@@ -1,0 +1,61 @@
+"""Loadings as R prints them: rounded, with small ones left blank."""
+
+import numpy as np
+import pandas as pd
+
+from prcomp_py.arrays import Floats
+from prcomp_py.printing.layout import grid_text, matrix_text
+from prcomp_py.printing.numbers import NumberFormat, choose_format, rounded
+
+#: With ``sort``, a row belongs to a column only if it loads at least this much on it.
+_BELONGS = 0.5
+_FULL_DIGITS = 7
+
+
+def sorted_by_column(table: pd.DataFrame) -> pd.DataFrame:
+    """Rows grouped by the column of their largest loading; weak rows come last."""
+    sizes = np.abs(table.to_numpy(dtype=float))
+    groups = np.where(sizes.max(axis=1) < _BELONGS, sizes.shape[1], sizes.argmax(axis=1))
+    ordered = table.iloc[np.argsort(groups, kind="stable")]
+    is_unnamed = isinstance(table.index, pd.RangeIndex)
+    return ordered.reset_index(drop=True) if is_unnamed else ordered
+
+
+def blanked(values: Floats, style: NumberFormat, digits: int, cutoff: float) -> list[str]:
+    """The rounded values, with spaces for those below the cutoff."""
+    cells = style.write(rounded(values, digits))
+    blank = " " * style.width
+    return [blank if small else c for c, small in zip(cells, np.abs(values) < cutoff, strict=True)]
+
+
+def loadings_format(table: pd.DataFrame, digits: int) -> NumberFormat:
+    """The one format that all the loadings share."""
+    return choose_format(np.unique(rounded(table.to_numpy(dtype=float), digits)), _FULL_DIGITS)
+
+
+def loadings_block(table: pd.DataFrame, digits: int, cutoff: float, width: int) -> str:
+    """The heading and the table, without the sums of squares."""
+    values, style = table.to_numpy(dtype=float), loadings_format(table, digits)
+
+    def column(at: int, height: int, heading_width: int) -> tuple[int, list[str]]:
+        size = max(style.width, heading_width)
+        cells = blanked(values[:height, at], style, digits, cutoff)
+        return size, [cell.ljust(size) for cell in cells]
+
+    return "\nLoadings:\n" + grid_text(table.index, table.columns, column, width, left=True)
+
+
+def sums_of_squares(table: pd.DataFrame, digits: int) -> pd.DataFrame:
+    """The footer: each column's sum of squares, that over p, and the running total."""
+    squares = (table.to_numpy(dtype=float) ** 2).sum(axis=0)
+    shares = squares / len(table)
+    rows = {"SS loadings": squares, "Proportion Var": shares}
+    if len(squares) > 1:
+        rows["Cumulative Var"] = np.cumsum(shares)
+    return pd.DataFrame(rounded(np.array(list(rows.values())), digits), list(rows), table.columns)
+
+
+def loadings_text(table: pd.DataFrame, digits: int, cutoff: float, width: int) -> str:
+    """All that R prints for a ``loadings`` object."""
+    footer = matrix_text(sums_of_squares(table, digits), _FULL_DIGITS, width)
+    return f"{loadings_block(table, digits, cutoff, width)}\n\n{footer}"

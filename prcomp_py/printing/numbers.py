@@ -1,0 +1,74 @@
+"""A group of numbers in one common format, chosen as R chooses it."""
+
+from math import isfinite
+from typing import NamedTuple
+
+import numpy as np
+
+from prcomp_py.arrays import Floats
+
+
+class NumberFormat(NamedTuple):
+    """How every number of a group is written."""
+
+    width: int
+    #: A precision and a type, such as ``.3f`` or ``.6e``.
+    style: str
+    #: R tells a missing value (``NA``) from an undefined one (``NaN``); NumPy doesn't.
+    missing: str
+
+    def write(self, values: Floats, width: int | None = None) -> list[str]:
+        """Each value, right-aligned in the group's width or a larger one."""
+        width = self.width if width is None else width
+        template = f"%{width}{self.style}"
+        # Adding zero turns −0 into 0.
+        return [
+            template % value if isfinite(value) else _special(value, self.missing).rjust(width)
+            for value in (values + 0.0).tolist()
+        ]
+
+
+def _special(value: float, missing: str) -> str:
+    return "Inf" if value > 0 else "-Inf" if value < 0 else missing
+
+
+def _significant(size: float, digits: int) -> tuple[int, int]:
+    """How many of ``digits`` significant digits a number needs, and its decimal exponent."""
+    mantissa, exponent = f"{size:.{digits - 1}e}".split("e")
+    return max(1, len(mantissa.replace(".", "").rstrip("0"))), int(exponent)
+
+
+def choose_format(values: Floats, digits: int, missing: str = "NA") -> NumberFormat:
+    """The narrowest format that shows every value to ``digits`` significant digits."""
+    is_finite = np.isfinite(values)
+    finite = values if is_finite.all() else values[is_finite]
+    special = max((len(_special(v, missing)) for v in np.unique(values[~is_finite])), default=0)
+    if not len(finite):
+        return NumberFormat(special, ".0f", missing)
+
+    sizes = np.sort(np.abs(finite))
+    sizes = sizes[np.searchsorted(sizes, 0.0, side="right") :]
+    most, decimals = 1, 0
+    for size in sizes:
+        needed, exponent = _significant(size, digits)
+        most, decimals = max(most, needed), max(decimals, needed - exponent - 1)
+        # No larger value can need more digits, or more decimals, than a full one.
+        if needed == digits:
+            break
+
+    low, high = finite.min() + 0.0, finite.max() + 0.0
+    fixed = max(len(f"{value:.{decimals}f}") for value in (low, high))
+    ends = sizes[[0, -1]] if len(sizes) else [0.0]
+    scientific = int(low < 0) + max(len(f"{size:.{most - 1}e}") for size in ends)
+    if fixed <= scientific:
+        return NumberFormat(max(fixed, special), f".{decimals}f", missing)
+    return NumberFormat(max(scientific, special), f".{most - 1}e", missing)
+
+
+def rounded(values: Floats, decimals: int) -> Floats:
+    """To the nearest decimal, as R rounds. NumPy's scaling can tip a value that is near a tie."""
+    result = np.round(values, decimals)
+    with np.errstate(all="ignore"):
+        doubtful = ~(np.abs(np.abs(values - result) * 10.0**decimals - 0.5) > 1e-6)
+    result[doubtful] = [round(value, decimals) for value in values[doubtful].tolist()]
+    return result
