@@ -56,7 +56,7 @@ def read_table(
     encoding
         The text's encoding.
     sheet
-        A workbook's sheet, by name or 1-based number. By default, the first that has cells.
+        A workbook's sheet, by name or 1-based number. By default, the first that holds numbers.
 
     Returns
     -------

@@ -15,7 +15,7 @@ from pandas.testing import assert_frame_equal
 
 from prcomp_py import PrcompWarning, datasets, read_table
 
-FROM_R = json.loads((Path(__file__).parents[2] / "fixtures/tables.json").read_text())["cases"]
+FROM_R = json.loads((Path(__file__).parents[2] / "fixtures/read_table.json").read_text())["cases"]
 CLEAN = "day,a,b,c\nMon,1.5,-2,30\nTue,2.25,4,10\nWed,3,5,20\n"
 TABLE = pd.DataFrame(
     {"a": [1.5, 2.25, 3], "b": [-2, 4, 5], "c": [30, 10, 20]},
@@ -158,6 +158,27 @@ def test_numbers_as_column_names(header):
     assert len(table) == 3
 
 
+def test_uneven_wavelengths_and_two_years_as_column_names():
+    spectra = np.random.default_rng(1).random((4, 9))
+    names = [f"{400 + step**1.3:.1f}" for step in range(9)]
+    assert read(pd.DataFrame(spectra, columns=names).to_csv(index=False)).columns.tolist() == names
+    assert read("land,2019,2020\nA,1500,2400\nB,2900,30\n").columns.tolist() == ["2019", "2020"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"x"\n"1" 1.5\n"2" 2.5\n',
+        '"","x"\n"1",1.5\n"2",2.5\n',
+        'Sales,by day\n"";"x"\n"1";1,5\n"2";2,5\n',
+        "       x\n   <num>\n1:   1.5\n2:   2.5\n",
+        "# A tibble: 2 × 1\n      x\n  <dbl>\n1   1.5\n2   2.5\n",
+    ],
+)
+def test_one_column_with_row_numbers(text):
+    assert_same(read(text), pd.DataFrame({"x": [1.5, 2.5]}, index=pd.RangeIndex(1, 3)))
+
+
 @pytest.mark.parametrize("sep", [" ", ","])
 def test_a_header_from_numpy(sep, tmp_path):
     np.savetxt(tmp_path / "a.txt", [[1, 2], [3, 5]], delimiter=sep, header=f"A title\nx{sep}y")
@@ -221,6 +242,8 @@ def test_a_mistyped_cell_is_named(cell, row, column):
         (CLEAN + "Total,9,9,9\n", "labelled 'Total'.*skip_footer=1"),
         ("a,b\n1,2\n2,2\n3,5\n1,1\n7,10\n", "line 6 is the sum"),
         ("  a\n1 2\n [ reached 'max' / getOption(\"max.print\") -- omitted 5 rows ]", "only part"),
+        ("a,b\n1,(2)\n2,(3)\n", "'b' has .* on line 2, which is not a number"),
+        ("a,b\n1,2\n2,3\nTotal,5\n", "'Total' on line 4.*skip_footer=1"),
         ("a,b\n", "no rows"),
         ("", "empty"),
         (",,\n \n", "empty"),
@@ -287,11 +310,12 @@ def save_workbook(path, **sheets):
 
 def test_workbooks(tmp_path):
     rows = [["Sales"], [], [None, "day", *"abc"], *([None, *row] for row in TABLE.itertuples())]
-    path = save_workbook(tmp_path / "a.xlsx", sales=rows, more=[["x", "y"], [1.234, "2.5"]])
+    more = [["x", "y"], [1.234, "2.5"], [1, 1]]
+    path = save_workbook(tmp_path / "a.xlsx", cover=[["Year", 2020]], sales=rows, more=more)
     with pytest.warns(PrcompWarning, match="also has 'more'"):
         assert_same(read_table(path), TABLE)
     assert read_table(path, sheet="more").iloc[0].tolist() == [1.234, 2.5]
-    assert_same(read_table(path, sheet=2), TABLE)
+    assert_same(read_table(path, sheet=3), TABLE)
     with pytest.raises(ValueError, match="'sales', 'more'"):
         read_table(path, sheet="less")
 

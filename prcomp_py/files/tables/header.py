@@ -11,6 +11,7 @@ from prcomp_py.files.tables.cells import NUMERIC_GAPS, is_near_number, is_number
 from prcomp_py.files.tables.grid import Grid
 
 _ROWS_COMPARED, _COLUMNS_COMPARED = 30, 50
+_TOO_MANY_FOR_CHANCE = 8
 _YEARS = range(1800, 2101)
 _ASK = "pass header=True if the line names the columns, or header=False if it is data"
 
@@ -53,7 +54,7 @@ def _are_row_names(cells: list[str]) -> bool:
 
 def _rough(cell: str) -> float:
     """The size of a number whose decimal mark is not known yet."""
-    found = re.fullmatch(r"-?\d+([.,]\d+)?([eE][-+]?\d\d?)?", cell.replace("−", "-"))
+    found = re.fullmatch(r"[-+]?(\d*[.,])?\d{1,30}([eE][-+]?\d\d?)?", cell.replace("−", "-"))
     return float(found[0].replace(",", ".")) if found else np.nan
 
 
@@ -65,10 +66,11 @@ def _are_names(first: Floats, below: Floats, has_labels: bool) -> bool | None:
     reach = 3 * (high - low)
     far = len(below) > 2 and bool(((first < low - reach) | (first > high + reach)).all())
     if not _is_series(first) or 2 * sum(map(_is_series, below)) >= len(below):
-        ordered = abs(np.sign(np.diff(first)).sum()) == len(first) - 1
-        return None if far and (ordered or len(below) > 4) else False
+        if len(first) >= _TOO_MANY_FOR_CHANCE and _is_ordered(first):
+            return True if far else False if any(map(_is_ordered, below)) else None
+        return None if far and (_is_ordered(first) or len(below) > 4) else False
     if _are_years(first):
-        return True if far or len(first) > 2 else None
+        return None if any(map(_are_years, below)) else True
     odd_ones_out = (first % 1 == 0).all() and (below % 1 > 0).mean() > 0.5
     counts_from_zero = first[0] == 0 and first[1] == 1
     if (len(first) > 4 and (far or odd_ones_out)) or (counts_from_zero and odd_ones_out):
@@ -82,9 +84,13 @@ def _are_years(values: Floats) -> bool:
     return all(value in _YEARS for value in values.tolist())
 
 
+def _is_ordered(values: Floats) -> bool:
+    steps = np.diff(values)
+    return bool((steps > 0).all() or (steps < 0).all())
+
+
 def _is_series(values: Floats) -> bool:
     """Years in order, or three or more values in even steps."""
     steps = np.diff(values)
-    if not ((steps > 0).all() or (steps < 0).all()):
-        return False
-    return _are_years(values) or (len(steps) > 1 and np.allclose(steps, steps[0], 0.02, 0))
+    is_even = len(steps) > 1 and np.allclose(steps, steps[0], rtol=0.02, atol=0)
+    return _is_ordered(values) and (is_even or _are_years(values))

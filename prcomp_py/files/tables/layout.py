@@ -115,6 +115,8 @@ def _spans(cells: list[str], width: int, columns: list[int]) -> bool:
     if len(cells) == 1 < width and " " in cells[0]:
         return False
     cells = _squared(cells, width)
+    if width == 2 and not cells[0]:
+        return True
     return 2 * sum(bool(cells[column]) for column in columns) > len(columns)
 
 

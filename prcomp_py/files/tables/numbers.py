@@ -19,6 +19,7 @@ from prcomp_py.files.tables.cells import (
     SPACERS,
     UNIT,
     among,
+    is_near_number,
     matching,
     number_pattern,
 )
@@ -26,6 +27,8 @@ from prcomp_py.files.tables.options import Options
 
 _SAMPLE_CELLS = 20_000
 _TRUE, _FALSE = ("TRUE", "True", "true"), ("FALSE", "False", "false")
+#: Accountants' negatives, Fortran's exponents and full-width digits: not read, but not text.
+_OTHER_NOTATIONS = rf"^(\({UNIT}?[0-9.,]+\)|[0-9.,]+-|-?[0-9.]+[dD][-+][0-9]+|[０-９．]+)$"
 _EITHER_WAY = "^[^0-9.,]*[1-9][0-9]{0,2}[%s][0-9]{3}[^0-9.,eE]*$"
 
 
@@ -150,7 +153,7 @@ def _written_numbers(column: Column, decimal: str, options: Options) -> Floats |
 
 
 def _is_meant_as_numbers(cells: pa.Array) -> bool:
-    is_number = matching(cells, ANY_NUMBER)
+    is_number = matching(cells, f"{ANY_NUMBER}|{_OTHER_NOTATIONS}")
     numbers, words = cells.filter(is_number), cells.filter(~is_number)
     return len(numbers) > 0 and bool(
         len(numbers) >= len(words)
@@ -168,9 +171,11 @@ def _mistyped(column: Column, wrong: Mask, decimal: str) -> ValueError:
             f"{column.first_of(wrong)}{others}, but the table's decimal mark is {decimal!r}: "
             "use one mark throughout"
         )
+    remedy = f'na_values="{cell}" if it marks a gap, or text="{column.name}" if the column is text'
+    if row == len(wrong) - 1 and not is_near_number(cell):
+        remedy = f"skip_footer=1 if the row is not data, {remedy}"
     return ValueError(
-        f"{column.first_of(wrong)}, which is not a number{others}: correct it, or pass "
-        f'na_values="{cell}" if it marks a gap, or text="{column.name}" if the column is text'
+        f"{column.first_of(wrong)}, which is not a number{others}: correct it, or pass {remedy}"
     )
 
 

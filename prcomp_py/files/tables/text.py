@@ -21,7 +21,7 @@ _SAMPLE_LINES = 200
 _SEPARATORS = "\t;|,"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$')
 _KNITTED = re.compile(r"(##|#>)( |$)")
-_DECORATION = re.compile(r"```|>( |$)|(?=.*(---|===|___|───))[-=_─|:+\s]*$")
+_DECORATION = re.compile(r"```|>( |$)|\s*(<\w+>\s+)+$|(?=.*(---|===|___|───))[-=_─|:+\s]*$")
 _CUT_SHORT = re.compile(r"\s*\[ reached .*omitted|# .*\d more (row|variable)")
 _DECIMAL_COMMA = re.compile(r"(?<![^\s;|])[^\w\s,;|]?[\d.]+,\d+([eE][-+]?\d+)?%?(?![^\s;|])")
 
@@ -34,6 +34,8 @@ def as_utf8(data: bytes, encoding: str | None) -> bytes:
             "this is not a text file, a workbook or a Parquet file; if it is text, "
             'name its encoding, as in encoding="utf-8"'
         )
+    if name == "ascii" and encoding is None:
+        return data
     try:
         return data.decode(name).removeprefix("\ufeff").encode()
     except (UnicodeError, LookupError) as error:
@@ -71,7 +73,7 @@ def split_text(data: bytes, options: Options) -> Grid:
 
 
 def _undecorated(lines: list[str]) -> list[str]:
-    """Blank out prompts, rules and code fences, and take off knitr's prefix."""
+    """Blank out prompts, rules, code fences and rows of types, and take off knitr's prefix."""
     kept = []
     after_prompt = False
     for line in lines:
@@ -100,15 +102,19 @@ def _without_comments(lines: list[str]) -> list[str]:
 def _find_separator(lines: list[str]) -> str:
     """The separator, or a space for runs of white space."""
     # Commas in quotes, in R's matrix labels and in decimals would mislead the sniffer.
-    text = re.sub(rf"{QUOTED}|\[\d*,\d*\]", "0", "".join(lines))
+    text = re.sub(
+        rf"{QUOTED}|\[\d*,\d*\]", lambda cell: re.sub(r"\W", "_", cell[0]), "".join(lines)
+    )
     sample = [line for line in text.split("\n") if line.strip() and not line.startswith("# ")]
+    numbered = [position for position, line in enumerate(sample) if re.search(r"\d", line)]
+    header = sample[numbered[0] - 1 : numbered[0]] if numbered else []
+    sample = [sample[position] for position in numbered] or sample
     plain = [
         _DECIMAL_COMMA.sub("0", line) if re.search(r"[\s;|]", line.strip()) else line
         for line in sample
     ]
-    if not any(re.search(r",\S", line) for line in plain):
+    if not any(re.search(r",\S", line) for line in [*plain, *header]):
         sample = plain
-    sample = [line for line in sample if re.search(r"\d", line)] or sample
     marks = [mark for mark in _SEPARATORS if 2 * sum(mark in line for line in sample) > len(sample)]
     if len(marks) < 2:
         return marks[0] if marks else " "

@@ -14,6 +14,7 @@ from python_calamine import (
 )
 
 from prcomp_py.errors import listed, quoted, warn
+from prcomp_py.files.tables.cells import is_number
 from prcomp_py.files.tables.choices import position_of
 from prcomp_py.files.tables.grid import Grid
 from prcomp_py.files.tables.options import Options
@@ -53,13 +54,20 @@ def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None) -> CalamineS
         for position, about in enumerate(book.sheets_metadata)
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
     ]
-    first, *others = [sheet for sheet in sheets if sheet.height] or [opened(0)]
+    filled = [sheet for sheet in sheets if sheet.height] or [opened(0)]
+    first, *others = [sheet for sheet in filled if _has_numbers(sheet)] or filled
     if others:
         warn(
             f"read the sheet {quoted(first.name)}; the workbook also has "
             f'{listed(sheet.name for sheet in others)}: choose with sheet="{others[0].name}"'
         )
     return first
+
+
+def _has_numbers(sheet: CalamineSheet) -> bool:
+    """Whether several rows hold numbers, as those of a cover sheet do not."""
+    rows = sheet.to_python(nrows=_SAMPLE_ROWS)
+    return sum(any(is_number(str(value)) for value in row) for row in rows) > 1
 
 
 def _as_text(value: object, decimal: str) -> str:

@@ -1,0 +1,112 @@
+"""The command's flags and its help."""
+
+import argparse
+from collections.abc import Sequence
+from typing import NoReturn
+
+_EXAMPLES = """\
+examples:
+  prcomp --example USArrests --scale
+  prcomp sales.csv --scores scores.csv --biplot biplot.png
+  prcomp survey.xlsx --sheet 2020 --row-names id --columns age,height:income
+  prcomp air.csv --formula "~ log(Ozone) + Wind + Temp" --na-action omit
+  prcomp --example supermarket --signs textbook
+  prcomp - --compare-r < sales.csv
+
+exit status: 0 done, 1 bad input, 2 bad usage, 3 R gave another result
+"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"prcomp: error: {message} (see prcomp --help)\n")
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> NoReturn:
+        from importlib.metadata import version
+
+        print(f"prcomp {version('prcomp-py')}")
+        parser.exit()
+
+
+def parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    """The arguments, or an exit with a one-line complaint."""
+    parser = _Parser(
+        prog="prcomp",
+        usage="prcomp (FILE | - | --example NAME) [options]",
+        description="Principal components analysis with R's numbers, signs and printed text.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument(
+        "file",
+        nargs="?",
+        metavar="FILE",
+        help="a table: CSV, TSV, spaced text, xlsx, Parquet or .rds; - for standard input",
+    )
+    source.add_argument(
+        "--example",
+        metavar="NAME",
+        help="a built-in table: supermarket, USArrests, iris, mtcars, airquality or crabs",
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    _add_analysis(parser.add_argument_group("the analysis"))
+    _add_output(parser.add_argument_group("output"))
+    _add_reading(parser.add_argument_group("reading the file (found from the file if not given)"))
+    return parser.parse_args(argv)
+
+
+def _add_analysis(group: "argparse._ArgumentGroup") -> None:
+    add = group.add_argument
+    add("--scale", action="store_true", help="scale each column to unit variance")
+    add("--no-center", dest="center", action="store_false", help="do not subtract the means")
+    add("--rank", type=int, metavar="K", help="keep at most K components")
+    add("--tol", type=float, help="keep components whose sdev is above TOL times the first's")
+    add("--na-action", choices=["fail", "omit", "exclude"], help="what to do with rows with gaps")
+    add(
+        "--signs",
+        choices=["r", "textbook", "largest"],
+        default="r",
+        help="today's R (the default), R 3.6 and older books, or largest loading positive",
+    )
+    add("--formula", help='the variables as an R formula, such as "~ . - id" or "~ log(a) + b"')
+    add(
+        "--columns",
+        metavar="LIST",
+        help="the columns to use, by name, number or range: a,c,5:8 (default: all numeric ones)",
+    )
+
+
+def _add_output(group: "argparse._ArgumentGroup") -> None:
+    add = group.add_argument
+    add("--digits", type=int, metavar="N", help="significant digits to print, as in R")
+    add("--compare-r", action="store_true", help="run your R too, and print both side by side")
+    add("--scores", metavar="FILE", help="write the scores: .csv, .tsv, .xlsx, .md, .tex or .html")
+    add("--loadings", metavar="FILE", help="write the rotation, likewise")
+    add("--summary", metavar="FILE", help="write the importance of the components, likewise")
+    add("--biplot", metavar="FILE", help="draw the biplot: .png, .pdf, .svg, .jpg, .tiff or .eps")
+    add("--screeplot", metavar="FILE", help="draw the scree plot, likewise")
+    add("--rds", metavar="FILE", help="save the fit for R's readRDS()")
+
+
+def _add_reading(group: "argparse._ArgumentGroup") -> None:
+    add = group.add_argument
+    add("--sep", type=_separator, metavar="CHAR", help="the separator, or tab, or space")
+    add("--decimal", metavar="CHAR", help="the decimal mark")
+    add("--thousands", metavar="CHAR", help="the mark that separates thousands")
+    add("--header", action=argparse.BooleanOptionalAction, help="whether the columns are named")
+    add("--row-names", metavar="COLUMN", help="the column of row names, by name or number")
+    add("--no-row-names", dest="row_names", action="store_const", const=False, help="there is none")
+    add("--skip", type=int, metavar="N", help="pass over N lines at the top")
+    add("--skip-footer", type=int, metavar="N", help="leave out exactly N rows at the bottom")
+    add("--na-values", action="append", metavar="CELL", help="a cell that marks a gap (repeatable)")
+    add("--text", action="append", metavar="COLUMN", help="a column that is text (repeatable)")
+    add("--encoding", metavar="NAME", help="the text's encoding, such as cp1252")
+    add("--sheet", help="the workbook's sheet, by name or number")
+
+
+def _separator(given: str) -> str:
+    return {"tab": "\t", r"\t": "\t", "space": " "}.get(given, given)

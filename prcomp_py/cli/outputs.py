@@ -1,0 +1,88 @@
+"""The files that the command writes: all of them or none, and never over another it uses."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import Namespace
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import prcomp_py
+from prcomp_py.files.atomic import replacing, writable_target
+from prcomp_py.files.export import SUFFIXES, export
+
+if TYPE_CHECKING:
+    from prcomp_py.models.prcomp import Prcomp
+
+_PICTURES = (".png", ".pdf", ".svg", ".jpg", ".jpeg", ".tif", ".tiff", ".eps")
+_ENDINGS = {
+    "scores": SUFFIXES,
+    "loadings": SUFFIXES,
+    "summary": SUFFIXES,
+    "biplot": _PICTURES,
+    "screeplot": _PICTURES,
+    "rds": None,
+}
+_DOTS_PER_INCH = 200
+
+
+def planned_outputs(args: Namespace) -> dict[str, Path]:
+    """The paths asked for, by flag, checked before any work is done."""
+    outputs = {kind: Path(vars(args)[kind]) for kind in _ENDINGS if vars(args)[kind] is not None}
+    taken: dict[object, str] = {}
+    if outputs and args.file is not None:
+        taken[_identity(sys.stdin.fileno() if args.file == "-" else args.file)] = "the input"
+    for kind, path in outputs.items():
+        identity = _identity(writable_target(path))
+        if identity in taken:
+            raise ValueError(f"--{kind} {path} would overwrite {taken[identity]}: rename it")
+        taken[identity] = f"the output of --{kind}"
+        endings = _ENDINGS[kind]
+        if endings and path.suffix.lower() not in endings:
+            raise ValueError(f"--{kind} {path} must end in one of {', '.join(endings)}")
+    return outputs
+
+
+def _identity(file: str | Path | int) -> object:
+    """A value that all names of one file share, whether or not it exists yet."""
+    try:
+        status = os.fstat(file) if isinstance(file, int) else Path(file).expanduser().stat()
+    except FileNotFoundError:
+        return os.path.normcase(str(file))
+    return status.st_dev, status.st_ino
+
+
+def write_outputs(fit: Prcomp, outputs: dict[str, Path]) -> None:
+    """Draft every file, and only then move them into place."""
+    with ExitStack() as drafts:
+        for kind, path in outputs.items():
+            _write(fit, kind, drafts.enter_context(replacing(path)))
+
+
+def _write(fit: Prcomp, kind: str, path: Path) -> None:
+    if kind == "rds":
+        prcomp_py.write_rds(fit, path)
+    elif kind == "summary":
+        export(fit.summary(), path)
+    elif kind == "loadings":
+        export(fit.rotation, path)
+    elif kind == "scores":
+        assert fit.x is not None
+        export(fit.x, path)
+    else:
+        _draw(fit, kind, path)
+
+
+def _draw(fit: Prcomp, kind: str, path: Path) -> None:
+    import matplotlib
+
+    matplotlib.use("agg")
+    from matplotlib import pyplot
+
+    figure = getattr(prcomp_py, kind)(fit).figure
+    try:
+        figure.savefig(path, dpi=_DOTS_PER_INCH)
+    finally:
+        pyplot.close(figure)
