@@ -7,7 +7,8 @@ import pandas as pd
 
 from prcomp_py.arrays import Floats
 from prcomp_py.components import Components
-from prcomp_py.interpretation.tables import like, ratio, row_lengths, titled
+from prcomp_py.engine.standardise import column_norms
+from prcomp_py.interpretation.tables import like, ratio, titled
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,7 +25,7 @@ class IndividualTables:
     def cos2(self) -> pd.DataFrame:
         """The share of each row's squared distance from the centre that each component holds."""
         scores = self.coord.to_numpy()
-        distances = np.hypot(row_lengths(scores), require_residual(self._residual))
+        distances = np.hypot(column_norms(scores.T), require_residual(self._residual))
         return like(self.coord, ratio(scores, distances[:, None]) ** 2)
 
     def __repr__(self) -> str:
@@ -38,7 +39,7 @@ def individual_tables(components: Components) -> IndividualTables:
     """The fitted rows' coordinates, squared cosines and contributions."""
     scores = components.require_scores()
     values = scores.to_numpy(dtype=np.float64, copy=True)
-    contributions = 100 * ratio(values, row_lengths(values.T)) ** 2
+    contributions = 100 * ratio(values, column_norms(values)) ** 2
     return IndividualTables(like(scores, values), like(scores, contributions), components.residual)
 
 

@@ -7,10 +7,10 @@ import pandas as pd
 
 from prcomp_py.arrays import Floats
 from prcomp_py.components import Components
+from prcomp_py.engine.standardise import column_norms
 from prcomp_py.inputs.arguments import number
 from prcomp_py.interpretation.individuals import require_residual
 from prcomp_py.interpretation.precision import rounding_level, standard_scores
-from prcomp_py.interpretation.tables import row_lengths
 
 
 def outlier_table(components: Components, k: int | str, level: float) -> pd.DataFrame:
@@ -29,8 +29,8 @@ def outlier_table(components: Components, k: int | str, level: float) -> pd.Data
     # The rows took part in the fit, so T² follows a beta law rather than the F law of new rows.
     t2_cutoff = (n - 1) ** 2 / n * betaincinv(kept / 2, (n - kept - 1) / 2, level)
 
-    beyond = row_lengths(scores.to_numpy()[:, kept:])
-    distance = np.hypot(beyond, require_residual(components.residual))
+    beyond = [scores.to_numpy()[:, kept:].T, require_residual(components.residual)]
+    distance = column_norms(np.vstack(beyond))
     distance[distance < rounding_level(components)] = 0
     distance_cutoff = _distance_cutoff(distance, level)
     columns = {

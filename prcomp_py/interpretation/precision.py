@@ -12,14 +12,22 @@ def rounding_level(components: Components) -> float:
     return 1e-13 * components.total_sdev + 1e-15 * offset
 
 
-def standard_scores(components: Components, kept: int) -> Floats:
-    """The first scores, each divided by its standard deviation."""
-    sdev = components.sdev[:kept]
-    real = int((sdev > rounding_level(components)).sum())
-    if real < kept:
+def numerical_rank(components: Components) -> int:
+    """The number of components whose variance is more than rounding error."""
+    return int((components.sdev > rounding_level(components)).sum())
+
+
+def require_variance(components: Components, kept: int) -> None:
+    """Refuse to go on if any of the first components is only rounding error."""
+    if kept > (rank := numerical_rank(components)):
         raise ValueError(
-            f"{components.names[real]} has no variance, since the data have rank {real}: "
+            f"{components.names[rank]} has no variance, since the data have rank {rank}: "
             "use fewer components"
         )
+
+
+def standard_scores(components: Components, kept: int) -> Floats:
+    """The first scores, each divided by its standard deviation."""
+    require_variance(components, kept)
     scores: Floats = components.require_scores().to_numpy()[:, :kept]
-    return scores / sdev
+    return scores / components.sdev[:kept]

@@ -19,11 +19,3 @@ def ratio(top: Floats, bottom: Floats) -> Floats:
 def titled(tables: dict[str, pd.DataFrame]) -> str:
     """Several tables as text, each under its title."""
     return "\n\n".join(f"{title}:\n{table!r}" for title, table in tables.items())
-
-
-def row_lengths(values: Floats) -> Floats:
-    """Each row's Euclidean length, without squaring anything huge or tiny."""
-    unit = float(np.abs(values).max(initial=0)) or 1.0
-    scaled = values / unit
-    lengths: Floats = unit * np.sqrt(np.einsum("ij,ij->i", scaled, scaled))
-    return lengths

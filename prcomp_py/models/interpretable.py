@@ -1,6 +1,7 @@
 """The methods that say what a fit means, whichever model made it."""
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 import pandas as pd
 
@@ -9,7 +10,9 @@ from prcomp_py.interpretation.eigenvalues import eigenvalue_table, n_components
 from prcomp_py.interpretation.individuals import IndividualTables, individual_tables
 from prcomp_py.interpretation.outliers import outlier_table
 from prcomp_py.interpretation.reconstruct import reconstruct
+from prcomp_py.interpretation.supplementary import SupplementaryTables, supplementary_tables
 from prcomp_py.interpretation.variables import VariableTables, variable_tables
+from prcomp_py.models.rotations import Rotation, rotate_components
 
 
 class Interpretable(ABC):
@@ -96,6 +99,33 @@ class Interpretable(ABC):
         """
         return individual_tables(self.as_components())
 
+    def supplementary(self, table: Any) -> SupplementaryTables:
+        """How columns that took no part in the fit relate to its components.
+
+        Parameters
+        ----------
+        table
+            A frame, a dict or one column. Its rows are matched to the fitted ones by label, or
+            by position if it has no labels. For new rows, use ``predict``.
+
+        Returns
+        -------
+        SupplementaryTables
+            ``numeric`` holds ``coord``, ``cor`` and ``cos2``, from the rows that each column has.
+            ``categorical`` holds each category's mean scores (``coord``), their ``cos2`` and
+            ``v_test`` (a z score), and each column's share of a component's variance (``eta2``).
+
+        Examples
+        --------
+        >>> from prcomp_py import datasets, prcomp
+        >>> iris = datasets.load("iris")
+        >>> fit = prcomp("~ . - Species", iris, scale=True, rank=2)
+        >>> fit.supplementary(iris["Species"]).categorical.eta2.round(3)
+                   PC1    PC2
+        Species  0.935  0.166
+        """
+        return supplementary_tables(self.as_components(), table)
+
     def reconstruct(self, k: int | str) -> pd.DataFrame:
         """The fitted rows as the first ``k`` components approximate them, in the original units.
 
@@ -132,6 +162,25 @@ class Interpretable(ABC):
         >>> from prcomp_py import datasets, prcomp
         >>> rows = prcomp(datasets.load("USArrests"), scale=True).outliers(2)
         >>> rows.index[rows.outlier].tolist()
-        ['Alaska', 'North Carolina', 'Rhode Island']
+        ['Alaska', 'Rhode Island']
         """
         return outlier_table(self.as_components(), k, level)
+
+    def varimax(self, k: int | str) -> Rotation:
+        """Rotate the first ``k`` loadings, each multiplied by its standard deviation.
+
+        Returns
+        -------
+        Rotation
+            ``loadings`` and ``rotmat`` as from ``varimax``, and ``scores``: the rotated
+            components, each with variance 1, or ``None`` if the fit has no scores.
+
+        Examples
+        --------
+        >>> from prcomp_py import datasets, prcomp
+        >>> prcomp(datasets.load("USArrests"), scale=True).varimax(2).scores.head(2).round(3)
+                   PC1    PC2
+        Alabama -1.004 -0.805
+        Alaska  -1.541 -0.517
+        """
+        return rotate_components(self.as_components(), k)

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
 from prcomp_py.arrays import Floats
 from prcomp_py.errors import listed
+from prcomp_py.inputs.frames import frame_table
 from prcomp_py.inputs.labels import as_text
+from prcomp_py.inputs.numeric import is_real
 
 
 def numeric_columns(data: pd.DataFrame, needed: Sequence[str]) -> Floats:
@@ -23,15 +24,12 @@ def numeric_columns(data: pd.DataFrame, needed: Sequence[str]) -> Floats:
     if repeated := [name for name in needed if counts[name] > 1]:
         raise ValueError(f"more than one column is named {listed(repeated)}: rename them")
     position = {name: index for index, name in enumerate(names)}
-    chosen = data.iloc[:, [position[name] for name in needed]].infer_objects()
-    types = chosen.dtypes.tolist()
-    if others := [
-        name for name, kind in zip(needed, types, strict=True) if kind.kind not in "biuf"
-    ]:
+    chosen = data.iloc[:, [position[name] for name in needed]]
+    try:
+        return frame_table(chosen, "data").rows.read(slice(None)).T
+    except TypeError:
+        others = [name for name, column in chosen.items() if not is_real(column)]
         raise TypeError(
             f"PCA applies only to numerical variables, and not to {listed(others)}: subtract "
             "such a column in the formula, or convert it to numbers"
-        )
-    if all(isinstance(kind, np.dtype) for kind in types):
-        return chosen.to_numpy(dtype=np.float64).T
-    return chosen.to_numpy(dtype=np.float64, na_value=np.nan).T
+        ) from None

@@ -1,5 +1,6 @@
 """A formula fitted to one table, so that its terms can be computed on any other."""
 
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -7,7 +8,6 @@ from typing import Any, Self
 
 import pandas as pd
 
-from prcomp_py.inputs.arguments import number
 from prcomp_py.inputs.formula.matrix import model_matrix, response_values
 from prcomp_py.inputs.formula.plan import Plan, make_plan
 from prcomp_py.inputs.formula.syntax import FormulaError
@@ -80,9 +80,11 @@ def _fitted(formula: str, plan: Plan, data: pd.DataFrame) -> tuple[Design, pd.Da
 
 
 def _numbers(values: object) -> list[float]:
-    if not isinstance(values, list) or not all(isinstance(value, int | float) for value in values):
-        raise ValueError("the stored formula is damaged: its constants must be lists of numbers")
-    return [number(float(value), "a stored formula's constant") for value in values]
+    if isinstance(values, list) and all(
+        isinstance(value, int | float) and abs(value) <= sys.float_info.max for value in values
+    ):
+        return [float(value) for value in values]
+    raise ValueError("the stored formula is damaged: its constants must be lists of numbers")
 
 
 @contextmanager
