@@ -12,6 +12,7 @@ FITTING_OPTIONS = ("center", "scale", "tol", "rank", "na_action", "signs")
 
 _NAME = "|".join([*READING_OPTIONS, *FITTING_OPTIONS, "digits"])
 _KEYWORD = re.compile(rf"""(?<![\w('])({_NAME})=(?:"([^"]*)"|([\w.]*\w))""")
+_DEFAULT = re.compile(r"(?:use|pass) (?:(scale)=False|center=True)")
 _SUBJECT = re.compile(rf"^({_NAME})(?= must| should| and)")
 
 
@@ -26,20 +27,21 @@ def tell_error(error: Exception) -> None:
         about = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     else:
         about = "there is not enough memory" if isinstance(error, MemoryError) else str(error)
-    tell(f"error: {in_flags(about)}")
+    # Indented lines repeat the formula to point into it; here it is on the screen already.
+    lines = [line.rstrip(":") for line in about.splitlines() if not line.startswith(" ")]
+    tell(f"error: {in_flags(', '.join(lines))}")
 
 
 def in_flags(message: str) -> str:
     """Turn ``na_action="omit"`` into ``--na-action omit``, and so on."""
+    message = _DEFAULT.sub(lambda use: f"do without --{use[1] or 'no-center'}", message)
     return _KEYWORD.sub(_as_flag, _SUBJECT.sub(lambda name: f"--{_dashed(name[1])}", message))
 
 
 def _as_flag(keyword: re.Match[str]) -> str:
     name, text, bare = _dashed(keyword[1]), keyword[2], keyword[3]
     if bare in ("True", "False"):
-        by_default = {"scale": "False", "center": "True"}.get(name)
-        flag = f"--{name}" if (bare == "True") != (bare == by_default) else f"--no-{name}"
-        return f"no {flag}" if bare == by_default else flag
+        return f"--{name}" if bare == "True" else f"--no-{name}"
     value = bare or (f"'{text}'" if text in (",", ".") else shlex.quote(text))
     return f"--{name}{'=' if value.startswith('-') else ' '}{value}"
 

@@ -105,6 +105,7 @@ def test_outputs(run):
         ("--example iris --sep ;", 1, "--sep does not apply"),
         ("--example airquality", 1, "--na-action omit"),
         ("--example iris --columns 1:5", 1, "Species"),
+        ("sales.csv --formula ~a+z", 1, "object 'z' not found"),
         ("sales.csv --columns a,z", 1, "no column 'z'"),
         ("sales.csv --scores sales.csv", 1, "would overwrite the input"),
         ("sales.csv --scores soft.csv", 1, "would overwrite the input"),
@@ -145,6 +146,7 @@ def test_the_flags_that_an_error_names_settle_it(run):
     [
         ('pass na_action="omit".', "pass --na-action omit."),
         ("scale=True or center=False", "--scale or --no-center"),
+        ("or use scale=False", "or do without --scale"),
         ("header=False and skip=2", "--no-header and --skip 2"),
         ('na_values="-" or text="a b"', "--na-values=- or --text 'a b'"),
         ("column 'scale=True'", "column 'scale=True'"),

@@ -244,6 +244,8 @@ def test_a_mistyped_cell_is_named(cell, row, column):
         ("  a\n1 2\n [ reached 'max' / getOption(\"max.print\") -- omitted 5 rows ]", "only part"),
         ("a,b\n1,(2)\n2,(3)\n", "'b' has .* on line 2, which is not a number"),
         ("a,b\n1,2\n2,3\nTotal,5\n", "'Total' on line 4.*skip_footer=1"),
+        ("a,b\n1.5,2,3\n2.5,1,1\n", "line 1 did not have 3 elements.*row_names=1"),
+        (",a,b\nA,1,2\nB,2,2\nC,3,5\nD,1,1\nWorld,7,10\n", "line 6 is the sum"),
         ("a,b\n", "no rows"),
         ("", "empty"),
         (",,\n \n", "empty"),

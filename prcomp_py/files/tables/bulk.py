@@ -58,7 +58,7 @@ def read_in_bulk(data: bytes, options: Options) -> pd.DataFrame | None:
 
 def _is_plain(cells: pa.Array, decimal: str) -> bool:
     if plain_numbers(cells, decimal) is None:
-        cells = cells.filter(~among(cells, NUMERIC_GAPS))
+        cells = cells.filter(pa.array(~among(cells, NUMERIC_GAPS)))
         if not len(cells) or plain_numbers(cells, decimal) is None:
             return False
     return not are_codes(cells)

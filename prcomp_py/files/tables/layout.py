@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 import numpy as np
+import pyarrow as pa
 
 from prcomp_py.errors import counted, quoted, warn
 from prcomp_py.files.tables.cells import (
@@ -44,12 +45,23 @@ def find_body(grid: Grid, options: Options) -> Body:
             raise _uneven(rows, position, width)
     cells = rows.by_column(width)
     columns = [cells.slice(left, len(rows)) for left in range(0, len(cells), len(rows))]
-    if len(names) == width - 1 and matching(columns[-1], ".").any():
+    if header is not None and len(names) == width - 1 and matching(columns[-1], ".").any():
+        if options.row_names is None and _are_measurements(columns[0]):
+            remedy = f"if it is a title, pass skip={grid.lines[header]}"
+            raise _uneven(grid, header, width, f"{remedy}; if rows have names, pass row_names=1")
         names.insert(0, "")  # R writes no cell above the row names.
     names = [re.sub(r"^\[,(\d+)\]$", r"V\1", name) for name in (names + [""] * width)[:width]]
     names[0] = re.sub(r"^# (?=\S+$)", "", names[0])  # NumPy writes its header as a comment.
     first = next(at for at, cells in enumerate(columns) if matching(cells, ".").any())
     return Body(names, columns, rows.lines, header is not None and names[first] in ROW_NAME_HEADERS)
+
+
+def _are_measurements(cells: pa.Array) -> bool:
+    """Whether the cells are numbers that R would not have written as row names."""
+    if not matching(cells[:_SAMPLE_ROWS], ANY_NUMBER).all():
+        return False
+    # R names a repeated row 7 "7.1", so a few points prove nothing.
+    return len(cells.unique()) < len(cells) or matching(cells, "[.,]").mean().item() > 0.5
 
 
 def _survey(grid: Grid) -> tuple[int, list[int]]:

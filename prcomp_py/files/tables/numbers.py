@@ -81,7 +81,7 @@ def read_column(column: Column, decimal: str, options: Options) -> NDArray[Any] 
     values = None if options.na_values else plain_numbers(cells, decimal)
     if values is None:
         gaps = among(cells, [*NUMERIC_GAPS, *options.na_values])
-        cells = pc.if_else(gaps, None, cells)
+        cells = _nulled(cells, gaps)
         values = plain_numbers(cells, decimal)
         if values is None:
             values = _written_numbers(Column(column.name, cells, column.lines), decimal, options)
@@ -115,10 +115,13 @@ def are_codes(cells: pa.Array) -> bool:
 
 def as_text_cells(cells: pa.Array, options: Options) -> list[str | None]:
     """A column of text, with its gaps as ``None``."""
-    texts: list[str | None] = pc.if_else(
-        among(cells, [*GAPS, *options.na_values]), None, cells
-    ).to_pylist()
+    texts: list[str | None] = _nulled(cells, among(cells, [*GAPS, *options.na_values])).to_pylist()
     return texts
+
+
+def _nulled(cells: pa.Array, gaps: Mask) -> pa.Array:
+    # Not if_else, which garbles sliced text in older versions of pyarrow.
+    return cells.take(pa.array(np.arange(len(cells)), mask=gaps))
 
 
 def _whole_if_possible(values: Floats) -> NDArray[Any]:
@@ -154,7 +157,7 @@ def _written_numbers(column: Column, decimal: str, options: Options) -> Floats |
 
 def _is_meant_as_numbers(cells: pa.Array) -> bool:
     is_number = matching(cells, f"{ANY_NUMBER}|{_OTHER_NOTATIONS}")
-    numbers, words = cells.filter(is_number), cells.filter(~is_number)
+    numbers, words = cells.filter(pa.array(is_number)), cells.filter(pa.array(~is_number))
     return len(numbers) > 0 and bool(
         len(numbers) >= len(words)
         or len(numbers.unique()) > len(words.unique())

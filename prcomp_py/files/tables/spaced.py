@@ -126,8 +126,10 @@ def _right_aligned(header: str, lines: list[str]) -> list[list[str]] | None:
             return False
         # A space inside a name may happen to line up with one inside some cells of text.
         filled = [line for line in lines if line[end - 1 : end].strip()]
-        beside = filled[0][:end].split()[-1:] + filled[0][end:].split()[:1]
-        return len(filled) == len(lines) or end == len(header) or any(map(_is_value, beside))
+        if len(filled) == len(lines) or end == len(header):
+            return True
+        beside = filled[0][:end].rsplit(maxsplit=1)[-1:] + filled[0][end:].split(maxsplit=1)[:1]
+        return any(map(_is_value, beside))
 
     ends = [word.end() for word in re.finditer(r"\S+", header) if ends_a_column(word.end())]
     cuts = [next(filter(is_clear, range(indent - 1, 0, -1)), 0), *ends]

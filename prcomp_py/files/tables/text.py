@@ -17,18 +17,22 @@ from prcomp_py.files.tables.spaced import QUOTED, split_paste, words
 #: Text of up to this many bytes may have been pasted from a console, a book or a web page.
 LARGEST_PASTE = 1_000_000
 
-_SAMPLE_LINES = 200
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 2000
 _SEPARATORS = "\t;|,"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$')
 _KNITTED = re.compile(r"(##|#>)( |$)")
-_DECORATION = re.compile(r"```|>( |$)|\s*(<\w+>\s+)+$|(?=.*(---|===|___|───))[-=_─|:+\s]*$")
+_DECORATION = re.compile(r"```|>( |$)|\s*(<\w+>\s+)+$|(?=[-=_─|:+\s]*$).*(---|===|___|───)")
 _CUT_SHORT = re.compile(r"\s*\[ reached .*omitted|# .*\d more (row|variable)")
 _DECIMAL_COMMA = re.compile(r"(?<![^\s;|])[^\w\s,;|]?[\d.]+,\d+([eE][-+]?\d+)?%?(?![^\s;|])")
 
 
 def as_utf8(data: bytes, encoding: str | None) -> bytes:
     """The same text in UTF-8."""
-    name = encoding or chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
+    # An exponent such as 1e+300 can pass for UTF-7.
+    name = (
+        encoding
+        or chardet.detect(data, max_bytes=len(data) + 1, exclude_encodings=["utf-7"])["encoding"]
+    )
     if name is None:
         raise ValueError(
             "this is not a text file, a workbook or a Parquet file; if it is text, "
@@ -67,7 +71,7 @@ def split_text(data: bytes, options: Options) -> Grid:
     quoted = frozenset(
         number
         for number, line in enumerate(sample, 1)
-        if not re.sub(QUOTED, "", line).replace(sep, "").strip()
+        if line.startswith('"') and not re.sub(QUOTED, "", line).replace(sep, "").strip()
     )
     return replace(Grid.from_rows(rows), sep=sep, text_lines=quoted)
 
@@ -101,9 +105,10 @@ def _without_comments(lines: list[str]) -> list[str]:
 
 def _find_separator(lines: list[str]) -> str:
     """The separator, or a space for runs of white space."""
+    starts = (line[:_SAMPLE_CHARACTERS] for line in lines)
     # Commas in quotes, in R's matrix labels and in decimals would mislead the sniffer.
     text = re.sub(
-        rf"{QUOTED}|\[\d*,\d*\]", lambda cell: re.sub(r"\W", "_", cell[0]), "".join(lines)
+        rf"{QUOTED}|\[\d*,\d*\]", lambda cell: re.sub(r"\W", "_", cell[0]), "\n".join(starts)
     )
     sample = [line for line in text.split("\n") if line.strip() and not line.startswith("# ")]
     numbered = [position for position, line in enumerate(sample) if re.search(r"\d", line)]

@@ -33,7 +33,7 @@ def without_totals(frame: pd.DataFrame, names: pa.Array | None, lines: Positions
         elif not _STATISTIC.fullmatch(label):
             break
     if first is None:
-        if not labels[-1] and _ends_in_bare_totals(frame):
+        if _ends_in_bare_totals(frame):
             raise _doubt(f"line {lines[-1]} is the sum of the rows above it", 1)
         return frame
     dropped = labels[first - len(frame) :]
@@ -61,6 +61,7 @@ def _sums_up(row: Floats, above: Floats) -> bool:
 
 
 def _ends_in_bare_totals(frame: pd.DataFrame) -> bool:
+    """Whether the last row, whatever its label, is the exact sum of the others."""
     if len(frame) < _FEWEST_FOR_UNLABELLED:
         return False
     telling = 0
