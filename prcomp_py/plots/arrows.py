@@ -27,7 +27,7 @@ _HEAD_ANGLE = math.radians(30)
 def strongest(strengths: Floats, top: int | None, most: int = MOST_VARIABLES) -> Positions:
     """The positions of the ``top`` variables, strongest first."""
     if top is None:
-        top = len(strengths) if len(strengths) <= most else _DEFAULT_TOP
+        top = most if len(strengths) <= most else _DEFAULT_TOP
     return np.argsort(-strengths, kind="stable")[: count(top, "top")]
 
 

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from prcomp_py.arrays import Floats, Positions
 from prcomp_py.components import Fitted, components_of
 from prcomp_py.errors import listed, warn
 from prcomp_py.inputs.arguments import flag, number
 from prcomp_py.plots.arrows import ORIGIN, draw_arrows, draw_others, selection_note, strongest
 from prcomp_py.plots.biplot_geometry import Geometry, geometry
 from prcomp_py.plots.canvas import picture, round_ticks, set_titles
-from prcomp_py.plots.colours import R_PALETTE, Colour, colour
+from prcomp_py.plots.colours import R_PALETTE, Colour, colours, ink
 from prcomp_py.plots.groups import draw_legend, draw_points, grouping
 from prcomp_py.plots.plane import Choices, as_list, axis_title, chosen_pair, limits, padded
 from prcomp_py.plots.rows import MOST_NAMED_POINTS, given_labels, row_labels
@@ -122,10 +123,8 @@ def biplot(
         number(scale, "scale"),
         flag(pc_biplot, "pc_biplot"),
         number(expand, "expand"),
-        [
-            None if ends is None else limits(ends, name)
-            for ends, name in ((xlim, "xlim"), (ylim, "ylim"))
-        ],
+        None if xlim is None else limits(xlim, "xlim"),
+        None if ylim is None else limits(ylim, "ylim"),
     )
     repel = groups is not None if repel is None else flag(repel, "repel")
     if share is None:
@@ -154,10 +153,7 @@ def biplot(
             draw_points(ax, shape.observations, grouped, layer)
         on_variable_axes = Affine2D().scale(1 / shape.ratio) + ax.transData
         if var_axes:
-            has_length = lengths > np.finfo(float).eps * lengths.max()
-            if at_origin := [names[at] for at in shown if not has_length[at]]:
-                warn(f"zero-length arrow is of indeterminate angle: skipped {listed(at_origin)}")
-            drawn = tips[shown[has_length[shown]]]
+            drawn = tips[_with_length(shown, lengths, names)]
             draw_arrows(
                 ax,
                 ORIGIN,
@@ -181,8 +177,8 @@ def biplot(
             zorder=4,
         )
         if row_names is not None:
-            colours = row_colour if repel else grouped.row_colours()
-            layer.add(row_names, shape.observations, colours, repel=repel, fontsize=row_size)
+            shades = row_colour if repel else grouped.row_colours()
+            layer.add(row_names, shape.observations, shades, repel=repel, fontsize=row_size)
         draw_legend(ax, grouped)
         under = selection_note(len(shown), len(names)) if sub is None else f"\n{sub}"
         set_titles(
@@ -207,6 +203,14 @@ def _draw_axes(ax: Axes, shape: Geometry, variable_colour: Colour) -> None:
             label.set(rotation=90, verticalalignment="center")
 
 
+def _with_length(shown: Positions, lengths: Floats, names: list[str]) -> Positions:
+    """The shown variables that are off the origin, with R's warning about the others."""
+    has_length = lengths > np.finfo(float).eps * lengths.max()
+    if at_origin := [names[at] for at in shown if not has_length[at]]:
+        warn(f"zero-length arrow is of indeterminate angle: skipped {listed(at_origin)}")
+    return shown[has_length[shown]]
+
+
 def _both(given: Any, name: str) -> list[Any]:
     """A value for the observations and one for the variables."""
     values = as_list(given)
@@ -219,14 +223,10 @@ def _both(given: Any, name: str) -> list[Any]:
 
 
 def _colours(col: Any, grouped: bool) -> list[Colour]:
-    from matplotlib import rcParams
-    from matplotlib.colors import is_color_like
-
     if col is None:
         # R's red could be taken for one of the groups.
-        return [rcParams["text.color"], rcParams["text.color"] if grouped else R_PALETTE[1]]
-    is_rgb = len(as_list(col)) in (3, 4) and is_color_like(tuple(col))
-    return [colour(one) for one in _both([col] if is_rgb else col, "col")]
+        return [ink(), ink() if grouped else R_PALETTE[1]]
+    return _both(colours(col), "col")
 
 
 def _text_sizes(cex: Any, usual: float, repel: bool) -> list[float]:

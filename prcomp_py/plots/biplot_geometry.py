@@ -29,7 +29,8 @@ def geometry(
     scale: float,
     pc_biplot: bool,
     expand: float,
-    given_limits: list[Floats | None],
+    xlim: Floats | None,
+    ylim: Floats | None,
 ) -> Geometry:
     """Share the singular values between scores and loadings, and fit both into one box."""
     scores = components.require_scores().iloc[:, pair].to_numpy(dtype=np.float64)
@@ -51,13 +52,11 @@ def geometry(
         )
 
     spans = _spans(observations)
-    if all(ends is None for ends in given_limits):
+    if xlim is None and ylim is None:
         spans[:] = spans[:, 0].min(), spans[:, 1].max()
     reaches = spans != 0
     ratio = float((_spans(variables)[reaches] / spans[reaches]).max()) / expand
-    limits = [
-        span if ends is None else ends for span, ends in zip(spans, given_limits, strict=True)
-    ]
+    limits = [spans[0] if xlim is None else xlim, spans[1] if ylim is None else ylim]
     return Geometry(observations, variables, np.array(limits), ratio or 1.0)
 
 

@@ -58,7 +58,7 @@ def circleplot(
     >>> from prcomp_py import circleplot, datasets, prcomp
     >>> ax = circleplot(prcomp(datasets.load("mtcars"), scale=True), top=3)
     >>> [text.get_text() for text in ax.texts]
-    ['cyl', 'disp', 'mpg']
+    ['cyl', 'disp', 'hp']
     """
     components = components_of(fit)
     pair = chosen_pair(components, choices)

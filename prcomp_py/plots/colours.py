@@ -1,6 +1,7 @@
 """The pictures' colours, and colours given as R users write them."""
 
 import re
+from collections.abc import Collection
 from numbers import Integral
 from typing import Any, TypeAlias
 
@@ -9,9 +10,26 @@ Colour: TypeAlias = str | tuple[float, float, float, float]
 #: Okabe and Ito's colours for colour-blind readers, less the yellow, which is faint on white.
 SAFE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
 BLUE, VERMILION = SAFE[0], SAFE[5]
-INK, GREY, PALE = "#262626", "#8C8C8C", "#D0D0D0"
+GREY, PALE = "#8C8C8C", "#D0D0D0"
 #: What R means by the colours 1 to 8.
 R_PALETTE = ("black", "#DF536B", "#61D04F", "#2297E6", "#28E2E5", "#CD0BBC", "#F5C710", "#9E9E9E")
+
+
+def ink() -> Colour:
+    """The colour of text in the user's matplotlib style."""
+    from matplotlib import rcParams
+
+    return colour(rcParams["text.color"])
+
+
+def colours(given: Any) -> list[Colour]:
+    """Several colours, or one on its own, as a list."""
+    from matplotlib.colors import is_color_like
+
+    if isinstance(given, str) or not isinstance(given, Collection):
+        return [colour(given)]
+    is_rgb = len(given) != 2 and is_color_like(tuple(given))
+    return [colour(one) for one in ([given] if is_rgb or not len(given) else given)]
 
 
 def colour(given: Any) -> Colour:

@@ -11,7 +11,7 @@ import pandas as pd
 from prcomp_py.arrays import Floats, Mask, Positions
 from prcomp_py.inputs.labels import as_text
 from prcomp_py.plots.canvas import add_legend
-from prcomp_py.plots.colours import GREY, INK, SAFE, Colour
+from prcomp_py.plots.colours import GREY, SAFE, Colour, ink
 from prcomp_py.plots.rows import aligned
 
 if TYPE_CHECKING:
@@ -114,7 +114,7 @@ def draw_points(ax: Axes, points: Floats, grouped: Grouping, layer: LabelLayer) 
     if grouped.repeats_colours:
         known = [group for group in grouped.groups if not group.is_missing]
         middles = np.array([np.median(points[group.rows], axis=0) for group in known])
-        layer.add([group.name for group in known], middles, INK, fontweight="bold")
+        layer.add([group.name for group in known], middles, ink(), fontweight="bold")
 
 
 def draw_legend(ax: Axes, grouped: Grouping) -> None:

@@ -20,8 +20,9 @@ from prcomp_py.plots.placement import NEAR, inside, nearest_edge, place
 
 #: More labels than this cannot be kept apart in one picture.
 MOST_REPELLED = 300
+_MOST_LABELS = 10_000
 _MOST_DODGED = 300
-_BACKING = {"boxstyle": "round,pad=0.1", "facecolor": "white", "alpha": 0.85, "linewidth": 0}
+_BACKING = {"boxstyle": "round,pad=0.1", "alpha": 0.85, "linewidth": 0}
 _POINTS_PER_INCH = 72
 
 
@@ -40,7 +41,7 @@ class LabelLayer(Artist):
 
     Each label is an ordinary text of the axes, positioned at the thing that it names. Just before
     the texts are drawn, when the layout is final, this artist gives each one its offset.
-    ``backed`` labels lie on a white patch, which hides the lines and dots behind them.
+    ``backed`` labels lie on a blank patch, which hides the lines and dots behind them.
     """
 
     def __init__(self, ax: Axes, backed: bool = False) -> None:
@@ -76,6 +77,12 @@ class LabelLayer(Artist):
                 "farthest from the origin are drawn: leave blank those that you do not need"
             )
             shown = sorted(shown, key=lambda at: -np.hypot(*anchors[at]))[:MOST_REPELLED]
+        if len(shown) > _MOST_LABELS:
+            raise ValueError(
+                f"{len(shown):,} labels are too many to read, and the limit is {_MOST_LABELS:,}: "
+                "keep the default, or leave blank those that you do not need"
+            )
+        backing = {**_BACKING, "facecolor": self._ax.get_facecolor()} if self._backed else None
         transform = transform or self._ax.transData
         style |= as_typed(names[at] for at in shown)
         for at in shown:
@@ -87,7 +94,7 @@ class LabelLayer(Artist):
                 transform=transform,
                 ha="center",
                 va="center",
-                bbox=_BACKING if self._backed else None,
+                bbox=backing,
                 in_layout=False,
                 **style,
             )
@@ -139,7 +146,7 @@ class LabelLayer(Artist):
 
     @property
     def _box(self) -> Floats:
-        return np.array(self._ax.bbox.size) * self._points_per_pixel
+        return np.array([side * self._points_per_pixel for side in self._ax.bbox.size])
 
     def _on_page(self, points: Any, transform: Transform) -> Floats:
         """Coordinates in points from the box's lower left corner."""

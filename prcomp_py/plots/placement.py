@@ -20,7 +20,7 @@ _SWEEPS = 3
 # Costs, as the extra distance from its anchor that a label would go to avoid each fault.
 _COVERED_POINT = 60.0
 _POINT_NEARBY = 9.0
-_COVERED_LINE = 1.5
+_COVERED_LINE = 3.0
 _LEADER = 3.0
 _CROSSING = 25.0
 _TURN = 10.0
@@ -85,7 +85,7 @@ def place(
             - _TURN * _DIRECTIONS @ heading
             + np.abs(_DIRECTIONS.prod(axis=1))  # Straight beside or above reads best.
         )
-        options.append((spots, costs))
+        options.append((spots, costs.round(6)))  # So that rounding error never breaks a tie.
 
     middles = np.full_like(anchors, np.nan)
     for _ in range(_SWEEPS):

@@ -22,6 +22,8 @@ _SQUARE_INCHES = 5.2
 #: The box's height over its width.
 _FLATTEST_BOX, _TALLEST_BOX = 0.6, 1.0
 _MOST_UNEQUAL = 12
+#: Matplotlib works out an aspect as if no x axis were shorter than this.
+_SHORTEST_WITH_ASPECT = 1e-30
 
 
 def as_list(given: Any) -> list[Any]:
@@ -97,8 +99,10 @@ class Frame:
         ax.set(xlim=self._ends[0], ylim=self._ends[1])
         round_ticks(ax.xaxis)
         round_ticks(ax.yaxis)
-        if self._is_true:
+        if self._is_true and np.ptp(self._ends[0]) > _SHORTEST_WITH_ASPECT:
             ax.set_aspect(self._units[0] / self._units[1])
+        elif self._is_true:
+            ax.set_box_aspect(self.inches[1] / self.inches[0])
 
 
 def mark_plane(

@@ -61,4 +61,7 @@ def row_labels(components: Components, values: Any, name: str, most: int) -> lis
         values = len(rows) <= most
     if isinstance(values, bool | np.bool_):
         return components.row_names() if values else None
-    return given_labels(values, rows, name, "row")
+    labels = given_labels(values, rows, name, "row")
+    # Giving many rows the same mark, such as ".", is how R users ask for points.
+    is_one_mark = len(labels) > most and len(set(labels)) == 1 and len(labels[0]) == 1
+    return None if is_one_mark else labels

@@ -11,7 +11,7 @@ from prcomp_py.components import Fitted, components_of
 from prcomp_py.errors import listed, warn
 from prcomp_py.inputs.arguments import flag, number
 from prcomp_py.plots.canvas import picture
-from prcomp_py.plots.colours import BLUE, INK, colour
+from prcomp_py.plots.colours import BLUE, colour, ink
 from prcomp_py.plots.ellipses import FEWEST_ROWS, draw_ellipse, normal_ellipse
 from prcomp_py.plots.groups import Group, Grouping, draw_legend, draw_points, grouping
 from prcomp_py.plots.plane import Choices, Frame, chosen_pair, mark_plane
@@ -93,7 +93,7 @@ def scoreplot(
             draw_ellipse(ax, outline, group.colour, layer)
         draw_points(ax, points, grouped, layer)
         if names is not None:
-            layer.add(names, points, INK, fontsize="small")
+            layer.add(names, points, ink(), fontsize="small")
         draw_legend(ax, grouped)
     return ax
 

@@ -12,7 +12,7 @@ from prcomp_py.arrays import Floats
 from prcomp_py.components import Components, Fitted, components_of
 from prcomp_py.inputs.arguments import choice, count, flag, number
 from prcomp_py.plots.canvas import add_legend, open_frame, picture, round_ticks, set_titles
-from prcomp_py.plots.colours import BLUE, GREY, INK, VERMILION, Colour, colour
+from prcomp_py.plots.colours import BLUE, GREY, VERMILION, Colour, colours, ink
 from prcomp_py.plots.plane import as_list, limits, padded
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def screeplot(
     ylim
         The ends of the y axis.
     col
-        The colour of the bars or the line.
+        The colour of the line, or one or more for the bars.
     share
         Draw percentages of the total variance.
     cumulative
@@ -102,14 +102,14 @@ def screeplot(
     if bars:
         slots = slots * (1 + _BAR_GAP) - 0.5
     positions = slots[: len(heights)]
-    usual_colour = BLUE if share else _R_GREY if bars else "black"
-    shade = colour(usual_colour if col is None else col)
+    usual_colour = BLUE if share else _R_GREY if bars else ink()
+    shades = colours(usual_colour if col is None else col)
 
     with picture(ax, 5.6, 3.8) as ax:
         if bars:
-            _draw_bars(ax, positions, heights, shade, outlined=not share)
+            _draw_bars(ax, positions, heights, shades, outlined=not share)
         else:
-            _draw_line(ax, positions, heights, shade, hollow=not share)
+            _draw_line(ax, positions, heights, shades[0], hollow=not share)
         ax.set_xlim(padded(slots[[0, -1]] + ([-0.5, 0.5] if bars or share else [0, 0])))
         guides = _draw_totals(ax, positions, heights.cumsum(), thresholds) if cumulative else {}
         if kaiser:
@@ -171,12 +171,14 @@ def _heights(components: Components, share: bool) -> tuple[Floats, float]:
     return heights, total / len(components.rotation)
 
 
-def _draw_bars(ax: Axes, positions: Floats, heights: Floats, shade: Colour, outlined: bool) -> None:
+def _draw_bars(
+    ax: Axes, positions: Floats, heights: Floats, shades: list[Colour], outlined: bool
+) -> None:
     if len(heights) > _MOST_BARS:
-        ax.fill_between(positions, heights, step="mid", color=shade, linewidth=0)
+        ax.fill_between(positions, heights, step="mid", color=shades[0], linewidth=0)
         return
     outline = 0.8 if outlined and len(heights) <= _MOST_MARKED else 0
-    ax.bar(positions, heights, width=1, color=shade, edgecolor="black", linewidth=outline)
+    ax.bar(positions, heights, width=1, color=shades, edgecolor=ink(), linewidth=outline)
 
 
 def _draw_line(ax: Axes, positions: Floats, heights: Floats, shade: Colour, hollow: bool) -> Line2D:
@@ -187,7 +189,7 @@ def _draw_line(ax: Axes, positions: Floats, heights: Floats, shade: Colour, holl
         linewidth=1,
         marker="o" if len(heights) <= _MOST_MARKED else "",
         markersize=6 if hollow else 4,
-        markerfacecolor="white" if hollow else shade,
+        markerfacecolor=ax.get_facecolor() if hollow else shade,
     )[0]
 
 
@@ -195,7 +197,7 @@ def _draw_totals(
     ax: Axes, positions: Floats, totals: Floats, thresholds: list[float]
 ) -> dict[str, Line2D]:
     """The cumulative curve and its thresholds, under their names in the legend."""
-    guides = {"Cumulative": _draw_line(ax, positions, totals, INK, hollow=False)}
+    guides = {"Cumulative": _draw_line(ax, positions, totals, ink(), hollow=False)}
     for at, level in enumerate(reversed(thresholds)):
         guides[f"{100 * level:g}%"] = ax.axhline(
             100 * level, color=GREY, linewidth=1, linestyle=_DASHES[at % len(_DASHES)]

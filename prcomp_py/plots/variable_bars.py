@@ -11,7 +11,7 @@ import numpy as np
 from prcomp_py.arrays import Floats
 from prcomp_py.plots.arrows import selection_note, strongest
 from prcomp_py.plots.canvas import open_frame, picture, round_ticks, set_titles
-from prcomp_py.plots.colours import INK, Colour
+from prcomp_py.plots.colours import Colour, ink
 from prcomp_py.plots.lettering import as_typed, folded
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def variable_bars(
         ax.barh(rows, values[shown], height=0.72, color=colour)
         ax.set_yticks(rows, labels, **as_typed(labels))
         ax.set_ylim(len(shown) - 0.4, -0.6)
-        ax.axvline(0, color=INK, linewidth=0.8)
+        ax.axvline(0, color=ink(), linewidth=0.8)
         open_frame(ax)
         ax.spines["left"].set_visible(False)
         ax.tick_params(left=False)

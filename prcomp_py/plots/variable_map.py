@@ -8,7 +8,7 @@ import numpy as np
 
 from prcomp_py.arrays import Floats
 from prcomp_py.plots.arrows import ORIGIN, draw_arrows, draw_others, selection_note, strongest
-from prcomp_py.plots.colours import INK, Colour
+from prcomp_py.plots.colours import Colour, ink
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,7 +28,7 @@ def draw_variables(
     layer.add(
         [names[at] for at in shown],
         tips[shown],
-        INK,
+        ink(),
         tail=ORIGIN,
         fontsize="medium" if len(shown) <= 15 else "small",
         zorder=2.4,  # Under the arrows, which a backing must not hide.

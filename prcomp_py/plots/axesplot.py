@@ -1,0 +1,108 @@
+"""Two raw variables, with the principal axes drawn over them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from prcomp_py.components import Fitted, components_of
+from prcomp_py.errors import counted, listed, warn
+from prcomp_py.interpretation.variables import variable_tables
+from prcomp_py.plots.arrows import draw_arrows
+from prcomp_py.plots.canvas import picture, set_titles
+from prcomp_py.plots.colours import BLUE, GREY, colour, ink
+from prcomp_py.plots.groups import draw_legend, draw_points, grouping
+from prcomp_py.plots.plane import Choices, Frame, axis_title, chosen
+from prcomp_py.plots.raw_pair import raw_pair
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_ARROW_SDEVS = 2
+
+
+def axesplot(
+    fit: Fitted,
+    data: Any,
+    columns: Sequence[Hashable] | None = None,
+    *,
+    choices: Choices | None = None,
+    groups: Any = None,
+    col: Any = BLUE,
+    main: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw two variables in their own units, with the principal axes over them.
+
+    Each arrow starts at the fit's centre and is two standard deviations of its component long.
+    The box is shaped so that the axes of a two-variable fit meet at a right angle, scaled or not.
+    For a fit of more variables, the arrows are the axes' shadows on the two that are drawn.
+
+    Parameters
+    ----------
+    fit
+        Any fit.
+    data
+        The table, neither centred nor scaled. Other columns are ignored.
+    columns
+        The names of the variables to draw across and up. Not needed when the fit or the table has
+        only two.
+    choices
+        The components, by 1-based number or name; by default the first two.
+    groups
+        The group of each row of ``data``, shown by colour and shape.
+    col
+        The points' colour when there are no groups.
+    main
+        The title.
+    ax
+        The axes to draw on; by default a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> from prcomp_py import axesplot, datasets, prcomp
+    >>> cars = datasets.load("mtcars")[["wt", "mpg"]]
+    >>> ax = axesplot(prcomp(cars, scale=True), cars)
+    >>> [text.get_text() for text in ax.texts]
+    ['PC1 (93.4%)', 'PC2 (6.6%)']
+    """
+    from prcomp_py.plots.labels import LabelLayer
+
+    components = components_of(fit)
+    first_two = [1, 2][: components.rotation.shape[1]]
+    positions = chosen(components, first_two if choices is None else choices)
+    table, variables = raw_pair(data, columns, components.rotation.index)
+    complete = table.notna().all(axis=1).to_numpy()
+    if not complete.any():
+        raise ValueError(f"data has no row with both {listed(table.columns)} to draw")
+    if not complete.all():
+        warn(f"left out {counted(int((~complete).sum()), 'row')} with missing values")
+    points = table.to_numpy(dtype=np.float64)[complete]
+    grouped = grouping(groups, table.index, colour(col), complete)
+
+    units, middle = components.scale[variables], components.center[variables]
+    # A fit of a covariance matrix does not know the means.
+    middle = np.where(np.isnan(middle), points.mean(axis=0), middle)
+    steps = variable_tables(components).coord.to_numpy()[variables][:, positions].T * units
+    tips = middle + _ARROW_SDEVS * steps
+    frame = Frame(np.vstack([points, middle, tips]), pad=0.1, units=units)
+
+    with picture(ax, *frame.inches) as ax:
+        frame.apply(ax)
+        layer = LabelLayer(ax)
+        draw_points(ax, points, grouped, layer)
+        for tip in tips:
+            ax.plot(*np.array([middle, 2 * middle - tip]).T, color=GREY, lw=0.9, linestyle="--")
+        draw_arrows(ax, middle, tips, ink(), layer, head_inches=0.1)
+        names = [axis_title(components, position) for position in positions]
+        layer.add(names, tips, ink(), tail=middle)
+        draw_legend(ax, grouped)
+        across, up = np.array(components.variable_names())[variables]
+        set_titles(ax, main, across, up)
+    return ax
