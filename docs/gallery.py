@@ -1,0 +1,32 @@
+"""Redraw docs/images from the examples in gallery.md. Run: python docs/gallery.py"""
+
+import contextlib
+import doctest
+import re
+from pathlib import Path
+
+import matplotlib
+from PIL import Image
+
+DOCS = Path(__file__).resolve().parent
+PALETTE_SIZE = 256
+
+
+def main() -> None:
+    """Run the page's examples in the images folder, then shrink the files that they save."""
+    matplotlib.use("Agg")
+    matplotlib.rcParams["savefig.dpi"] = 120
+    page = (DOCS / "gallery.md").read_text(encoding="utf-8")
+    namespace: dict[str, object] = {}
+    with contextlib.chdir(DOCS / "images"):
+        for block in re.findall(r"```pycon\n(.*?)```", page, flags=re.DOTALL):
+            for example in doctest.DocTestParser().get_examples(block):
+                exec(example.source, namespace)
+        for name in re.findall(r'savefig\("(.+?\.png)"', page):
+            with Image.open(name) as image:
+                small = image.convert("RGB").quantize(PALETTE_SIZE, Image.Quantize.MAXCOVERAGE)
+            small.save(name, optimize=True)
+
+
+if __name__ == "__main__":
+    main()
