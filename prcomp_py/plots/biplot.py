@@ -208,7 +208,7 @@ def _with_length(shown: Positions, lengths: Floats, names: list[str]) -> Positio
     has_length = lengths > np.finfo(float).eps * lengths.max()
     if at_origin := [names[at] for at in shown if not has_length[at]]:
         warn(f"zero-length arrow is of indeterminate angle: skipped {listed(at_origin)}")
-    return shown[has_length[shown]]
+    return shown.compress(has_length[shown])
 
 
 def _both(given: Any, name: str) -> list[Any]:
