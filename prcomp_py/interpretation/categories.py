@@ -7,6 +7,7 @@ import pandas as pd
 
 from prcomp_py.components import Components
 from prcomp_py.engine.standardise import Recipe, centre_columns, column_norms
+from prcomp_py.interpretation.distances import residual_of
 from prcomp_py.interpretation.precision import rounding_level
 from prcomp_py.interpretation.tables import like, ratio, titled
 
@@ -57,7 +58,8 @@ def category_tables(components: Components, frame: pd.DataFrame) -> CategoryTabl
         z_scores.append(standard * np.sqrt(ratio(sizes * (n - 1), n - sizes)))
         between.append((sizes * standard**2).sum(axis=0) / n)
 
-    index, residual = pd.MultiIndex.from_tuples(labels, names=[None, None]), components.residual
+    index = pd.MultiIndex.from_tuples(labels, names=[None, None])
+    residual = residual_of(components)
     return CategoryTables(
         pd.DataFrame(np.vstack(means), index, names),
         pd.DataFrame(np.vstack(z_scores), index, names),

@@ -6,6 +6,7 @@ import pandas as pd
 from prcomp_py.arrays import Floats, Mask
 from prcomp_py.components import Components
 from prcomp_py.inputs.arguments import choice, number
+from prcomp_py.interpretation.distances import possible_components
 
 RULES = ("cumulative", "kaiser", "elbow", "broken_stick")
 #: Shares this close are equal, so that rounding never decides a count.
@@ -32,7 +33,7 @@ def n_components(components: Components, rule: str, threshold: float) -> int:
         raise ValueError("the data have no variance, so there are no components to count")
 
     shares, variables = components.shares, len(components.rotation)
-    possible = min(variables, components.n_obs or variables)
+    possible = possible_components(components)
     if rule == "elbow":
         kept = _before_elbow(shares, components.n_obs)
         is_settled = False

@@ -8,6 +8,7 @@ import pandas as pd
 from prcomp_py.arrays import Floats
 from prcomp_py.components import Components
 from prcomp_py.engine.standardise import column_norms
+from prcomp_py.interpretation.distances import require_residual, residual_of
 from prcomp_py.interpretation.tables import like, ratio, titled
 
 
@@ -40,14 +41,6 @@ def individual_tables(components: Components) -> IndividualTables:
     scores = components.require_scores()
     values = scores.to_numpy(dtype=np.float64, copy=True)
     contributions = 100 * ratio(values, column_norms(values)) ** 2
-    return IndividualTables(like(scores, values), like(scores, contributions), components.residual)
-
-
-def require_residual(residual: Floats | None) -> Floats:
-    """The rows' distances from the kept components, or an error that says how to get them."""
-    if residual is None:
-        raise ValueError(
-            "this needs each row's distance from the kept components, which the fit does not "
-            "hold: refit on the data, or keep all the components"
-        )
-    return residual
+    return IndividualTables(
+        like(scores, values), like(scores, contributions), residual_of(components)
+    )

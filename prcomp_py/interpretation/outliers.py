@@ -9,7 +9,7 @@ from prcomp_py.arrays import Floats
 from prcomp_py.components import Components
 from prcomp_py.engine.standardise import column_norms
 from prcomp_py.inputs.arguments import number
-from prcomp_py.interpretation.individuals import require_residual
+from prcomp_py.interpretation.distances import require_residual, residual_of
 from prcomp_py.interpretation.precision import rounding_level, standard_scores
 
 
@@ -29,7 +29,7 @@ def outlier_table(components: Components, k: int | str, level: float) -> pd.Data
     # The rows took part in the fit, so T² follows a beta law rather than the F law of new rows.
     t2_cutoff = (n - 1) ** 2 / n * betaincinv(kept / 2, (n - kept - 1) / 2, level)
 
-    beyond = [scores.to_numpy()[:, kept:].T, require_residual(components.residual)]
+    beyond = [scores.to_numpy()[:, kept:].T, require_residual(residual_of(components))]
     distance = column_norms(np.vstack(beyond))
     distance[distance < rounding_level(components)] = 0
     distance_cutoff = _distance_cutoff(distance, level)

@@ -1,33 +1,39 @@
 """Evidence for the number of components from shuffled columns and from held-out cells."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from prcomp_py.arrays import Floats, Positions
 from prcomp_py.progress import with_progress
 
-#: From this many rows, one shuffle has enough rotations to stand for all the others.
-_ROWS_TO_ROTATE = 1000
+#: From this size, one shuffle has enough rotations to stand for all the others.
+_ROWS_TO_ROTATE, _CELLS_TO_ROTATE = 50, 4000
 _EPSILON = float(np.finfo(np.float64).eps)
 
 
 def shuffled_squares(table: Floats, repeats: int, generator: np.random.Generator) -> Floats:
     """For each repeat, the squared singular values after shuffling each column on its own."""
     n, p = table.shape
-    columns = np.array(table.T, order="C")
-    if n >= _ROWS_TO_ROTATE:
-        # A rotation of a random order is a random order too, and costs only a copy.
-        generator.permuted(columns, axis=1, out=columns)
-        rotations = sliding_window_view(np.hstack([columns, columns]), n, axis=1)
-    squares = np.empty((repeats, min(n, p)))
+    shuffles, squares = _shuffles(table, generator), np.empty((repeats, min(n, p)))
     for repeat in with_progress(range(repeats), repeats, "parallel analysis"):
-        if n >= _ROWS_TO_ROTATE:
-            columns = rotations[np.arange(p), generator.integers(n, size=p)]
-        else:
-            generator.permuted(columns, axis=1, out=columns)
+        columns = next(shuffles)
         product = columns @ columns.T if p <= n else columns.T @ columns
         squares[repeat] = np.linalg.eigvalsh(product)[::-1]
     return squares.clip(min=0)
+
+
+def _shuffles(table: Floats, generator: np.random.Generator) -> Iterator[Floats]:
+    """Endless shuffles, each with a row for each of the table's columns."""
+    (n, p), columns = table.shape, np.ascontiguousarray(table.T)
+    while n < _ROWS_TO_ROTATE or n * p < _CELLS_TO_ROTATE:
+        yield generator.permuted(columns, axis=1)
+    # A rotation of a random order is a random order too, and costs only a copy.
+    columns = np.tile(generator.permuted(columns, axis=1), 2)
+    rotations = sliding_window_view(columns, n, axis=1)
+    while True:
+        yield rotations[np.arange(p), generator.integers(n, size=p)]
 
 
 def held_out_squares(scores: Floats, rotation: Floats, folds: list[Positions]) -> Floats:

@@ -54,7 +54,7 @@ class SupplementaryTables:
 
 def supplementary_tables(components: Components, table: Any) -> SupplementaryTables:
     """Relate numeric and categorical columns to the components."""
-    frame = _fitted_rows(table, components.require_scores().index)
+    frame = _fitted_rows(table, components)
     if frame.columns.empty:
         raise ValueError("a dimension is zero: the table has no columns")
     if others := [name for name, dtype in frame.dtypes.items() if dtype.kind in "mMc"]:
@@ -69,19 +69,28 @@ def supplementary_tables(components: Components, table: Any) -> SupplementaryTab
     )
 
 
-def _fitted_rows(table: Any, labels: pd.Index) -> pd.DataFrame:
+def _fitted_rows(table: Any, components: Components) -> pd.DataFrame:
     """The table's row for each fitted row: by label if both have labels, or else by position."""
+    if table is None or np.isscalar(table):
+        raise TypeError(f"table must hold the columns themselves, as in data[{table!r}]")
     if isinstance(table, pd.Series | pd.DataFrame):
         frame, has_labels = pd.DataFrame(table), True
     elif isinstance(table, Mapping):
         frame = as_frame(table, "table")
         has_labels = any(isinstance(column, pd.Series) for column in table.values())
     else:
+        table = table.to_frame() if hasattr(table, "to_frame") else table
         frame = as_frame(table, "table") if is_arrow_like(table) else pd.DataFrame(table)
         has_labels = not is_automatic(frame.index)
+    labels = components.require_scores().index
     is_as_long = len(frame) == len(labels)
     if frame.index.equals(labels) or (is_as_long and not has_labels):
         return frame
+    if not has_labels and not components.rows_from_zero:
+        raise ValueError(
+            f"the table has {counted(len(frame), 'row')} and the fit has {len(labels):,}: give it "
+            "one for each fitted row, or the data's row labels"
+        )
     if not frame.index.is_unique:
         raise ValueError("the table's row labels repeat: give it the fitted rows, in their order")
     positions = frame.index.get_indexer(labels)

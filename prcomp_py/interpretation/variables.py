@@ -7,6 +7,7 @@ import pandas as pd
 
 from prcomp_py.arrays import Floats
 from prcomp_py.components import Components
+from prcomp_py.interpretation.distances import variable_sdev_of
 from prcomp_py.interpretation.tables import like, ratio, titled
 
 
@@ -50,5 +51,5 @@ def variable_tables(components: Components) -> VariableTables:
     return VariableTables(
         like(rotation, loadings * components.sdev[: loadings.shape[1]]),
         like(rotation, 100 * loadings**2),
-        components.variable_sdev,
+        variable_sdev_of(components),
     )

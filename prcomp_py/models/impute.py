@@ -10,6 +10,7 @@ from prcomp_py.arrays import Floats, Mask
 from prcomp_py.engine.decompose import Request, decompose
 from prcomp_py.engine.rows import ArrayRows
 from prcomp_py.engine.standardise import Recipe, column_norms
+from prcomp_py.engine.threads import blas_threads
 from prcomp_py.errors import counted, listed, warn
 from prcomp_py.inputs.arguments import count, flag, number
 from prcomp_py.inputs.convert import as_table
@@ -51,7 +52,7 @@ def impute(
     x: Any,
     rank: int,
     *,
-    scale: bool = False,
+    scale: bool = True,
     regularize: bool = True,
     tol: float = 1e-7,
     max_iter: int = 5000,
@@ -65,7 +66,8 @@ def impute(
     rank
         The number of components that reconstruct the table.
     scale
-        Whether to weigh the columns equally, by their observed standard deviations.
+        Whether to weigh the columns equally, by their observed standard deviations. Unlike in
+        ``prcomp`` this is the default, so that the result does not depend on the units.
     regularize
         Whether to shrink each component by the share of it that is noise. Without this, too high
         a rank fits the noise, and can fill gaps with wild values.
@@ -95,7 +97,9 @@ def impute(
 
     rounds: int | None = 0
     if missing.any():
-        rounds = _fill(values, missing, rank, scale, regularize, tol, max_iter)
+        # A round is a few thin products, which BLAS's own threads only slow down.
+        with blas_threads(single=True):
+            rounds = _fill(values, missing, rank, scale, regularize, tol, max_iter)
     if rounds is None:
         warn(
             f"impute did not converge in {counted(max_iter, 'iteration')}: lower rank, or raise "
@@ -119,9 +123,7 @@ def _checked_gaps(values: Floats, table: Table) -> Mask:
     if len(empty := np.flatnonzero(missing.all(axis=0))):
         raise ValueError(f"column {listed(table.columns[empty])} has no values: leave it out")
     if len(empty := np.flatnonzero(missing.all(axis=1))):
-        warn(
-            f"rows with no values are filled with the column means: {listed(table.index[empty])}"
-        )
+        warn(f"rows with no values are filled with the column means: {listed(table.index[empty])}")
     return missing
 
 

@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 
 from prcomp_py.arrays import Floats, Positions
-from prcomp_py.errors import counted
+from prcomp_py.engine.standardise import SAFE_SIZES
+from prcomp_py.errors import counted, quoted
 from prcomp_py.inputs.arguments import count, flag
 from prcomp_py.inputs.convert import as_table
 from prcomp_py.inputs.formula.design import build_regression
 from prcomp_py.inputs.selection import apply_na_action, subset_positions
 from prcomp_py.inputs.spelling import checked_spelling
 from prcomp_py.inputs.table import Dropped
-from prcomp_py.interpretation.eigenvalues import leading
-from prcomp_py.interpretation.precision import numerical_rank, require_variance, rounding_level
+from prcomp_py.interpretation.precision import require_variance
 from prcomp_py.models.finite import finite_values
 from prcomp_py.models.fitting import Wording, formula_frame
-from prcomp_py.models.pcr_validation import folds_of, prediction_errors
+from prcomp_py.models.pcr_validation import cross_validate, folds_of
 from prcomp_py.models.prcomp import Prcomp, prcomp
 
 
@@ -121,35 +121,28 @@ def pcr(
     values, kept, dropped = _complete_rows(predictors, response, subset, na_action)
     x = pd.DataFrame(values[:, :-1], response.index[kept], predictors.columns, copy=False)
     y = pd.Series(values[:, -1], x.index, name=response.name)
+    if y.min() == y.max():
+        raise ValueError(f"nothing varies in the response, {quoted(y.name)}")
 
     cv = None
     if ncomp is None:
-        whole = prcomp(x, scale=scale, retx=False).as_components()
-        require_variance(whole, 1)
         groups = folds_of(folds, response.index, kept, seed)
-        errors = prediction_errors(
-            values[:, :-1],
-            values[:, -1],
-            groups,
-            scale,
-            numerical_rank(whole),
-            rounding_level(whole),
-        )
-        cv = pd.DataFrame({"rmsep": errors}).rename_axis("ncomp")
-        # Among errors that only rounding tells apart, the smallest model wins.
-        ncomp = 1 + leading(errors[1:] > errors[1:].min() + 1e-12 * errors[0])
+        ncomp, cv = cross_validate(x, values[:, -1], groups, scale)
     ncomp = count(ncomp, "ncomp", most=min(len(x) - 1, x.shape[1]))
     components = replace(prcomp(x, scale=scale, rank=ncomp), design=design)
     view = components.as_components()
     require_variance(view, ncomp)
+    if not SAFE_SIZES[0] < view.sdev[0] < SAFE_SIZES[1]:
+        raise ValueError("the predictors are too large or too small to square: use scale=True")
 
     ols = _least_squares(y, view.require_scores())
-    slopes = view.rotation @ ols.params.iloc[1:] / view.scale
-    intercept = pd.Series({"(Intercept)": ols.params.iloc[0] - slopes @ view.center})
-    fitted, residuals = (_padded(part, response, dropped) for part in (ols.fittedvalues, ols.resid))
-    return Pcr(
-        formula, ncomp, pd.concat([intercept, slopes]), fitted, residuals, ols, components, cv
+    params = ols.params.to_numpy()
+    slopes = view.rotation.to_numpy() @ params[1:] / view.scale
+    coefficients = pd.Series(
+        np.append(params[0] - slopes @ view.center, slopes), x.columns.insert(0, "(Intercept)")
     )
+    fitted, residuals = (_padded(part, response, dropped) for part in (ols.fittedvalues, ols.resid))
+    return Pcr(formula, ncomp, coefficients, fitted, residuals, ols, components, cv)
 
 
 def _complete_rows(
@@ -170,7 +163,8 @@ def _complete_rows(
 def _least_squares(y: "pd.Series[float]", scores: pd.DataFrame) -> Any:
     from statsmodels.regression.linear_model import OLS
 
-    regressors = scores.assign(const=1.0)[["const", *scores.columns]]
+    values = np.column_stack([np.ones(len(y)), scores.to_numpy()])
+    regressors = pd.DataFrame(values, y.index, ["const", *scores.columns], copy=False)
     model = OLS(y, regressors, hasconst=True)
     # The columns are orthogonal, so their rank is known; a guess at it would depend on the units.
     model.df_model, model.df_resid = scores.shape[1], len(y) - regressors.shape[1]

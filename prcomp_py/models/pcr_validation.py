@@ -8,11 +8,15 @@ import numpy as np
 import pandas as pd
 
 from prcomp_py.arrays import Floats, Positions
+from prcomp_py.components import Components
 from prcomp_py.engine.decompose import Request, decompose
 from prcomp_py.engine.rows import ArrayRows
 from prcomp_py.engine.standardise import ConstantColumnsError, Recipe, column_norms
 from prcomp_py.inputs.arguments import count
+from prcomp_py.interpretation.eigenvalues import leading
+from prcomp_py.interpretation.precision import numerical_rank, require_variance, rounding_level
 from prcomp_py.interpretation.resampling import random_folds
+from prcomp_py.models.prcomp import prcomp
 from prcomp_py.progress import with_progress
 
 
@@ -34,14 +38,24 @@ def folds_of(folds: Any, index: pd.Index, kept: Positions, seed: int) -> list[Po
     )
 
 
-def prediction_errors(
-    x: Floats, y: Floats, folds: list[Positions], scale: bool, rank: int, rounding: float
-) -> Floats:
+def cross_validate(
+    x: pd.DataFrame, y: Floats, folds: list[Positions], scale: bool
+) -> tuple[int, pd.DataFrame]:
+    """The number of components that predicts best, and every number's error."""
+    whole = prcomp(x, scale=scale, retx=False).as_components()
+    require_variance(whole, 1)
+    errors = _errors(x.to_numpy(), y, folds, scale, whole)
+    # Among errors that only rounding tells apart, the smallest model wins.
+    best = 1 + leading(errors[1:] > errors[1:].min() + 1e-12 * errors[0])
+    return best, pd.DataFrame({"rmsep": errors}).rename_axis("ncomp")
+
+
+def _errors(x: Floats, y: Floats, folds: list[Positions], scale: bool, whole: Components) -> Floats:
     """The root mean square error of prediction with 0, 1, 2… components.
 
     Every fold is centred, scaled and decomposed afresh, so nothing leaks from the held-out rows.
     """
-    most = min(rank, len(y) - max(map(len, folds)) - 1)
+    most = min(numerical_rank(whole), len(y) - max(map(len, folds)) - 1)
     if most < 1:
         raise ValueError("there are too few rows outside a fold to cross-validate: give ncomp")
     request = Request(Recipe(scale=scale), most, signs="largest")
@@ -49,7 +63,7 @@ def prediction_errors(
     for held in with_progress(folds, len(folds), "cross-validation"):
         others_y = np.delete(y, held)
         scores, held_scores, sdev = _scores(np.delete(x, held, axis=0), x[held], request)
-        inverse = np.divide(1, sdev, out=np.zeros_like(sdev), where=sdev > rounding)
+        inverse = np.divide(1, sdev, out=np.zeros_like(sdev), where=sdev > rounding_level(whole))
         slopes = ((others_y - others_y.mean()) @ scores * inverse) * inverse / (len(scores) - 1)
         steps = np.zeros((len(held), most + 1))
         steps[:, 0] = others_y.mean() - y[held]

@@ -1,0 +1,41 @@
+"""The sizes of whole rows and variables, which a fit with every component need not store."""
+
+import numpy as np
+
+from prcomp_py.arrays import Floats
+from prcomp_py.components import Components
+from prcomp_py.engine.standardise import column_norms
+
+
+def possible_components(components: Components) -> int:
+    """How many components the data have, computed or not."""
+    variables = len(components.rotation)
+    return min(variables, components.n_obs or variables)
+
+
+def variable_sdev_of(components: Components) -> Floats | None:
+    """Each variable's standard deviation as it was analysed, if that can be known."""
+    if components.variable_sdev is None and _keeps_all(components):
+        return column_norms((components.rotation.to_numpy() * components.sdev).T)
+    return components.variable_sdev
+
+
+def residual_of(components: Components) -> Floats | None:
+    """Each fitted row's distance from the kept components, if that can be known."""
+    if components.residual is None and _keeps_all(components):
+        return np.zeros(len(components.require_scores()))
+    return components.residual
+
+
+def require_residual(residual: Floats | None) -> Floats:
+    """The rows' distances from the kept components, or an error that says how to get them."""
+    if residual is None:
+        raise ValueError(
+            "this needs each row's distance from the kept components, which the fit does not "
+            "hold: refit on the data in memory, or keep all the components"
+        )
+    return residual
+
+
+def _keeps_all(components: Components) -> bool:
+    return components.rotation.shape[1] >= possible_components(components)
