@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import prcomp_py
 from prcomp_py import datasets, read_table
 from prcomp_py.cli import analysis
 from prcomp_py.cli.main import main
@@ -127,6 +128,19 @@ def test_an_error_is_one_line_and_changes_no_file(run, line, status, message):
     assert message in last
     assert output.out == ""
     assert files() == before
+
+
+def test_a_saved_fit(run):
+    pytest.importorskip("rdata")
+    run("sales.csv --rds fit.rds")
+    np.testing.assert_allclose(prcomp_py.read_rds("fit.rds").x, FROM_R["scores"], rtol=1e-10)
+    assert "holds a fit, not a table" in run("fit.rds", 1).err
+
+
+def test_a_table_that_r_saved(run):
+    pytest.importorskip("rdata")
+    Path("sales.rds").write_bytes(bytes.fromhex(FROM_R["rds"]))
+    assert run("sales.rds").out == SALES
 
 
 def test_redirected_input_is_not_overwritten(run, monkeypatch):

@@ -284,6 +284,11 @@ def test_row_names():
     assert_same(read(plain.to_csv()), plain)
 
 
+@pytest.mark.parametrize("sep", [",", "   "])
+def test_a_label_is_not_taken_for_a_prompt(sep):
+    assert read(CLEAN.replace("Wed", "> 65").replace(",", sep)).index[-1] == "> 65"
+
+
 def test_header_and_skip_settle_the_top():
     assert read("1,2\n3,4\n", header=True).to_dict("list") == {"1": [3], "2": [4]}
     assert read("a,a\n1,2\n", header=False, skip=1).to_dict("list") == {"V1": [1], "V2": [2]}

@@ -21,7 +21,9 @@ _SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 2000
 _SEPARATORS = "\t;|,"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$')
 _KNITTED = re.compile(r"(##|#>)( |$)")
-_DECORATION = re.compile(r"```|>( |$)|\s*(<\w+>\s+)+$|(?=[-=_─|:+\s]*$).*(---|===|___|───)")
+#: R's prompt, but not a row that is labelled ``> 65``.
+_PROMPT = re.compile(r">(?!\W*\d|.*[,;\t][-\d.]+$)( |$)")
+_DECORATION = re.compile(r"```|\s*(<\w+>\s+)+$|(?=[-=_─|:+\s]*$).*(---|===|___|───)")
 _CUT_SHORT = re.compile(r"\s*\[ reached .*omitted|# .*\d more (row|variable)")
 _DECIMAL_COMMA = re.compile(r"(?<![^\s;|])[^\w\s,;|]?[\d.]+,\d+([eE][-+]?\d+)?%?(?![^\s;|])")
 
@@ -81,7 +83,7 @@ def _undecorated(lines: list[str]) -> list[str]:
     kept = []
     after_prompt = False
     for line in lines:
-        after_prompt = line.startswith("> ") or (after_prompt and line.startswith("+ "))
+        after_prompt = bool(_PROMPT.match(line)) or (after_prompt and line.startswith("+ "))
         kept.append("\n" if after_prompt or _DECORATION.match(line) else line)
     if all(_KNITTED.match(line) for line in kept if line.strip()):
         kept = [line[3:] or "\n" for line in kept]
