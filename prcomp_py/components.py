@@ -37,8 +37,8 @@ class Components:
     total_sdev: float
     #: Each variable's standard deviation after centring and scaling, if known.
     variable_sdev: Floats | None
-    #: Each fitted row's distance from the space of the k kept components, if known.
-    residual: Floats | None
+    #: Gives ``residual``, in the same way.
+    fetch_residual: Callable[[], Floats | None]
     #: Whether the rows had pandas' default labels, which R would show one higher.
     rows_from_zero: bool = False
 
@@ -46,6 +46,11 @@ class Components:
     def scores(self) -> pd.DataFrame | None:
         """The fitted rows × k, without excluded rows; ``None`` if the fit has no scores."""
         return self.fetch_scores()
+
+    @cached_property
+    def residual(self) -> Floats | None:
+        """Each fitted row's distance from the space of the k kept components, if known."""
+        return self.fetch_residual()
 
     @property
     def shares(self) -> Floats:

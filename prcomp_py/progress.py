@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from contextlib import redirect_stdout
 from typing import Any, TypeVar, cast
 
 Step = TypeVar("Step")
@@ -36,4 +37,13 @@ def compute_with_progress(tasks: list[Any]) -> list[Any]:
     if not hasattr(client, "futures_of"):
         with ProgressBar(minimum=QUIET_SECONDS, out=sys.stderr):
             return list(dask.compute(*tasks))
-    return list(dask.compute(*tasks))
+
+    import distributed
+
+    running = dask.persist(*tasks)
+    try:
+        distributed.wait(running, timeout=QUIET_SECONDS)
+    except TimeoutError:
+        with redirect_stdout(sys.stderr):
+            distributed.progress(running, notebook=False)
+    return list(dask.compute(*running))

@@ -44,7 +44,7 @@ def load(name: str) -> pd.DataFrame:
     """
     choice(name, "the data set's name", list(SOURCES))
     with files(__name__).joinpath(f"{name}.csv").open(encoding="utf-8") as text:
-        table = pd.read_csv(text, index_col=0, float_precision="round_trip")
+        table = pd.read_csv(text, index_col=0)
     if table.index.dtype.kind == "i":
         table.index = pd.RangeIndex(1, len(table) + 1)
     return table.astype(dict.fromkeys(_FACTORS.get(name, []), "category"))

@@ -20,15 +20,13 @@ from prcomp_py.engine.standardise import (
     moments_of,
     root_mean_squares,
 )
-from prcomp_py.engine.threads import blas_threads, interruptibly
+from prcomp_py.engine.threads import interruptibly, turn_at_blas
 from prcomp_py.engine.wide import Mirror
 
 #: Reducing pays once one side is this many times the other...
 _ELONGATED = 2.5
 #: ...and the table has this many cells.
 DIRECT_CELLS = 10_000
-#: Below this many components, BLAS's own threads cost more than they give.
-_THREADED_SIZE = 400
 #: From this many components, one SVD takes long enough to want Ctrl-C.
 _SLOW_SIZE = 1000
 
@@ -51,27 +49,16 @@ class Decomposition:
     sdev: Floats
     rotation: Floats
     moments: Moments
-    #: The scores on all components, where the route yields them anyway.
-    all_scores: Floats | None = None
+    #: The scores, and each row's distance from their space, where the route yields them anyway.
+    placed: tuple[Floats, Floats] | None = None
 
     def flipped(self, signs: Floats) -> "Decomposition":
         """With each kept component multiplied by its sign."""
-        scores = self.all_scores
-        if scores is not None:
-            scores = scores * np.concatenate([signs, np.ones(scores.shape[1] - len(signs))])
-        return replace(self, rotation=self.rotation * signs, all_scores=scores)
+        placed = self.placed and (self.placed[0] * signs, self.placed[1])
+        return replace(self, rotation=self.rotation * signs, placed=placed)
 
     def projection(self) -> Projection:
         return Projection(self.moments.center, self.moments.scale, self.rotation)
-
-    def scores_and_residual(self, table: Rows) -> tuple[Floats, Floats]:
-        """The fitted rows' scores, and their distances from the space of the kept components."""
-        if self.all_scores is None:
-            return self.projection().scores_and_residual(table)
-        count = self.rotation.shape[1]
-        if count == self.all_scores.shape[1]:
-            return self.all_scores, np.zeros(self.height)
-        return self.all_scores[:, :count].copy(), column_norms(self.all_scores[:, count:].T)
 
 
 def fewest_tall_rows(width: int) -> int:
@@ -81,15 +68,18 @@ def fewest_tall_rows(width: int) -> int:
 
 def decompose(source: Source, request: Request) -> Decomposition:
     """Decompose a table. One that isn't a ``Rows`` must have at least ``fewest_tall_rows``."""
-    if not isinstance(source, Rows) or source.height >= fewest_tall_rows(source.width):
+    if not isinstance(source, Rows):
         found = _tall(source, request)
-    elif source.width >= fewest_tall_rows(source.height):
-        found = _wide(source, request)
     elif source.height * source.width < SMALL_CELLS:
         found = _direct(source, request)
     else:
-        with blas_threads(single=min(source.height, source.width) < _THREADED_SIZE):
-            found = _direct(source, request)
+        with turn_at_blas(min(source.height, source.width)):
+            if source.height >= fewest_tall_rows(source.width):
+                found = _tall(source, request)
+            elif source.width >= fewest_tall_rows(source.height):
+                found = _wide(source, request)
+            else:
+                found = _direct(source, request)
     return found.flipped(signs_of_largest(found.rotation)) if request.signs == "largest" else found
 
 
@@ -107,8 +97,8 @@ def _direct(table: Rows, request: Request) -> Decomposition:
         centred /= moments.scale
     left, values, right = _svd(centred, request.signs)
     sdev = values / np.sqrt(recipe.divisor(table.height))
-    left *= values
-    return Decomposition(table.height, sdev, _kept(right, sdev, request), moments, left)
+    rotation = _kept(right, sdev, request)
+    return Decomposition(table.height, sdev, rotation, moments, _placed(left, values, rotation))
 
 
 def _tall(source: Source, request: Request) -> Decomposition:
@@ -118,8 +108,7 @@ def _tall(source: Source, request: Request) -> Decomposition:
     divisor = recipe.divisor(stack.height)
     spread = root_mean_squares(stack.rows, divisor)
     moments = check_moments(moments_of(stack.center, spread, recipe), recipe)
-    with blas_threads(single=source.width < _THREADED_SIZE):
-        _, values, right = _svd(stack.rows / moments.scale, request.signs)
+    _, values, right = _svd(stack.rows / moments.scale, request.signs)
     sdev = values / np.sqrt(divisor)
     return Decomposition(stack.height, sdev, _kept(right, sdev, request), moments)
 
@@ -129,12 +118,11 @@ def _wide(table: Rows, request: Request) -> Decomposition:
     _require_memory(table, 16 * size**2 + 2 * table.width * min(size, request.rank or size))
     mirror = Mirror(table, request.recipe)
     stack = reduce_rows(mirror, center=False)
-    with blas_threads(single=size < _THREADED_SIZE):
-        left, values, _ = _svd(stack.rows.T, request.signs)
+    left, values, _ = _svd(stack.rows.T, request.signs)
     sdev = values / np.sqrt(request.recipe.divisor(size))
     kept = _kept(left, sdev, request)
     rotation = mirror.right_vectors(kept, values[: kept.shape[1]])
-    return Decomposition(size, sdev, rotation, mirror.moments, left * values)
+    return Decomposition(size, sdev, rotation, mirror.moments, _placed(left, values, rotation))
 
 
 def _svd(matrix: Floats, convention: str) -> tuple[Floats, Floats, Floats]:
@@ -154,6 +142,13 @@ def _kept(vectors: Floats, sdev: Floats, request: Request) -> Floats:
     if count == 0:
         raise ValueError("tol leaves no component, because every column is constant")
     return vectors if count == len(sdev) else vectors[:, :count].copy()
+
+
+def _placed(left: Floats, values: Floats, rotation: Floats) -> tuple[Floats, Floats]:
+    count = rotation.shape[1]
+    if count == len(values):
+        return np.multiply(left, values, out=left), np.zeros(len(left))
+    return left[:, :count] * values[:count], column_norms((left[:, count:] * values[count:]).T)
 
 
 def _require_memory(source: Source, cells: int) -> None:

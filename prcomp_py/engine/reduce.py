@@ -4,6 +4,7 @@ LAPACK starts a tall SVD with a Householder QR, which depends on the rows after 
 through their cross-product. So those rows can be replaced by any square root of it.
 """
 
+import operator
 from functools import partial
 from typing import NamedTuple
 
@@ -91,7 +92,7 @@ def _safe_sums(source: Source, shift: Floats | None, want_totals: bool) -> tuple
         # Next to a level of ordinary size, no difference is small enough to underflow.
         doubtful &= ~((lengths == 0) & (np.abs(shift) > SAFE_SIZES[0]))
     if doubtful.any():
-        largest = source.fold(partial(_block_largest, shift, doubtful), np.maximum)
+        largest = source.fold(partial(_block_largest, shift, doubtful), _larger)
         if not np.isfinite(largest).all():
             raise NotFiniteError
         if largest.any():
@@ -125,6 +126,10 @@ def _block_largest(shift: Floats | None, columns: Mask, table: Rows, rows: slice
     return largest
 
 
+def _larger(first: Floats, second: Floats) -> Floats:
+    return np.maximum(first, second)
+
+
 def _has_no_weak_direction(gram: Floats) -> bool:
     try:
         np.linalg.cholesky(gram - WEAK * np.eye(len(gram)))
@@ -136,7 +141,7 @@ def _has_no_weak_direction(gram: Floats) -> bool:
 def _square_root(gram: Floats) -> Floats:
     """T with TᵀT = gram, for a matrix that is positive semidefinite but for rounding."""
     try:
-        return np.linalg.cholesky(gram).T
+        return np.asarray(np.linalg.cholesky(gram).T, dtype=np.float64)
     except np.linalg.LinAlgError:
         values, vectors = np.linalg.eigh(gram)
         root: Floats = (vectors * np.sqrt(np.maximum(values, 0.0))).T
@@ -157,7 +162,7 @@ def _root_from_second_pass(
     # With most directions weak, it is cheaper to measure them all than to pair them with the rest.
     count = count if 0 < 2 * count < len(values) else len(values)
     directions = basis[:, :count] * weights[:, None]
-    measured = source.fold(partial(_block_products, mean, directions), np.add)
+    measured: Floats = source.fold(partial(_block_products, mean, directions), operator.add)
 
     turned = basis.T @ gram @ basis
     if count < len(values):
@@ -169,7 +174,8 @@ def _root_from_second_pass(
     inverse = np.divide(1.0, lengths, out=np.zeros_like(lengths), where=lengths > 0)
     turned_top = top @ basis
     rest = (turned - turned_top.T @ turned_top) * inverse * inverse[:, None]
-    return (_square_root(rest) * lengths) @ basis.T
+    root: Floats = (_square_root(rest) * lengths) @ basis.T
+    return root
 
 
 def _block_products(mean: Floats, directions: Floats, table: Rows, rows: slice) -> Floats:

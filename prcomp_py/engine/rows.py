@@ -1,9 +1,8 @@
 """Tables as the engine sees them: something that hands out blocks of rows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Iterable, Sequence
-from contextlib import closing
-from typing import Any, TypeAlias, TypeVar, cast
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +18,8 @@ Column: TypeAlias = Callable[[Selection], NDArray[Any]]
 
 #: Small enough to stay in cache, large enough to hide Python's overhead.
 BLOCK_CELLS = 2**18
+#: Up to here BLAS starts no threads, so a job needn't wait its turn.
+SMALL_CELLS = 4096
 #: Fewer rows than this starve the matrix product when there are many columns.
 _FULL_SPEED_ROWS = 2048
 #: Below this share of non-zero cells, a sparse product beats a dense one.
@@ -101,8 +102,7 @@ class Rows(Source):
         blocks = self.blocks()
         if self.height * self.width < SMALL_CELLS and len(blocks) == 1:
             return work(blocks[0])
-        results = cast("Generator[Summary]", in_parallel(work, blocks))
-        with closing(results), np.errstate(all="ignore"):
+        with in_parallel(work, blocks) as results, np.errstate(all="ignore"):
             return merge_in_pairs(with_progress(results, len(blocks), "Reading"), merge)
 
     def each_block(self, work: Callable[[slice], None]) -> None:
@@ -110,13 +110,9 @@ class Rows(Source):
         self.fold(lambda _, block: work(block), lambda *_: None)
 
 
-#: Up to here BLAS starts no threads, so a job needn't wait its turn.
-SMALL_CELLS = 4096
-
-
 def _shifted(block: NDArray[Any], shift: Floats | None) -> Floats:
     if shift is not None and block.dtype == np.float64:
-        return block - shift
+        return np.subtract(block, shift)
     if block.dtype == np.float64 and 8 in block.strides and min(block.strides) > 0:
         return block
     # BLAS takes neither other types nor steps along both axes.

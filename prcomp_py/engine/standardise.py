@@ -11,6 +11,7 @@ from prcomp_py.arrays import Floats, Positions
 _CONSTANT_SPREAD = 4 * np.finfo(np.float64).eps
 #: Between these sizes, squares and their sums neither overflow nor lose digits.
 SAFE_SIZES = (1e-120, 1e120)
+_HAS_LONG_SUMS = np.finfo(np.longdouble).eps < np.finfo(np.float64).eps
 
 
 class NotFiniteError(ValueError):
@@ -36,6 +37,12 @@ class Recipe:
 
     def divisor(self, height: int) -> int:
         return max(1, height - self.ddof)
+
+    def fixed_center(self, width: int) -> Floats | None:
+        """The centre, unless it is to be the mean."""
+        if isinstance(self.center, bool):
+            return None if self.center else np.zeros(width)
+        return self.center
 
     def for_columns(self, columns: slice) -> "Recipe":
         center, scale = (
@@ -75,9 +82,14 @@ def unit_near(sizes: Floats) -> Floats:
     return np.ldexp(0.5, np.frexp(sizes)[1])
 
 
-def column_norms(columns: Floats, accumulator: type = np.float64) -> Floats:
+def column_norms(columns: Floats) -> Floats:
     """The length of each column, whatever its size."""
-    return root_mean_squares(columns, 1, accumulator)
+    return root_mean_squares(columns, 1)
+
+
+def norm(vector: Floats) -> float:
+    """The length of a vector, whatever its size."""
+    return float(column_norms(vector[:, None])[0])
 
 
 def root_mean_squares(columns: Floats, divisor: int, accumulator: type = np.float64) -> Floats:
@@ -106,18 +118,14 @@ def centre_columns(
     """
     height, width = columns.shape
     with np.errstate(all="ignore"):
-        if recipe.center is True:
+        center = recipe.fixed_center(width)
+        if center is None:
             # Summing offsets keeps a constant column exact, and a large level harmless.
             first = columns[0].astype(accumulator)
             offsets = np.add.reduce(columns - first, axis=0)
             exact = accumulator is not np.float64 and _HAS_LONG_SUMS
             mean = (first * height + offsets) / height if exact else first + offsets / height
             center = mean.astype(np.float64)
-        else:
-            center = np.zeros(width) if recipe.center is False else recipe.center
         centred = columns - center
     spread = root_mean_squares(centred, recipe.divisor(height), accumulator)
     return centred, moments_of(center, spread, recipe)
-
-
-_HAS_LONG_SUMS = np.finfo(np.longdouble).eps < np.finfo(np.float64).eps

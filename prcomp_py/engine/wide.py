@@ -57,4 +57,5 @@ def _straightened(faint: Floats, firm: Floats) -> Floats:
     for _ in range(2):
         faint = faint - firm @ (firm.T @ faint)
     basis, triangle = np.linalg.qr(faint)
-    return basis * np.where(np.diagonal(triangle) < 0, -1.0, 1.0)
+    straight: Floats = basis * np.where(np.diagonal(triangle) < 0, -1.0, 1.0)
+    return straight

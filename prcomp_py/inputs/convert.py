@@ -27,6 +27,11 @@ def is_dask(data: object) -> bool:
     return hasattr(type(data), "__dask_graph__") and type(data).__module__.startswith("dask")
 
 
+def computed(data: Any) -> Any:
+    """The value of a Dask collection; anything else as it is."""
+    return data.compute() if is_dask(data) else data
+
+
 def is_sparse(data: object) -> bool:
     """Whether this is a SciPy sparse matrix, without importing SciPy to ask."""
     sparse = sys.modules.get("scipy.sparse")
@@ -40,11 +45,11 @@ def as_table(data: Any, argument: str = "x", choose: Chooser = lambda _: None) -
     if not isinstance(data, pd.DataFrame) and is_arrow_like(data):
         arrow = to_arrow(data)
         chosen = None if arrow.schema.pandas_metadata else choose(pd.Index(arrow.column_names))
-        arrow = arrow if chosen is None else arrow.select(chosen)
+        arrow = arrow if chosen is None else arrow.select(chosen.tolist())
         if table := arrow_table(arrow):
             return table
         data = arrow.to_pandas(split_blocks=True)
-    elif isinstance(data, Mapping) or _is_records(data):
+    elif isinstance(data, Mapping) or is_records(data):
         data = as_frame(data, argument)
     if isinstance(data, pd.DataFrame):
         chosen = choose(data.columns)
@@ -73,7 +78,7 @@ def as_frame(data: Any, argument: str) -> pd.DataFrame:
     if is_arrow_like(data):
         frame: pd.DataFrame = to_arrow(data).to_pandas(split_blocks=True)
         return frame
-    if isinstance(data, Mapping) or _is_records(data):
+    if isinstance(data, Mapping) or is_records(data):
         return pd.DataFrame(data)
     raise TypeError(
         f"'{argument}' must be a data.frame, not a matrix or an array: pass a pandas, Polars or "
@@ -81,7 +86,8 @@ def as_frame(data: Any, argument: str) -> pd.DataFrame:
     )
 
 
-def _is_records(data: object) -> bool:
+def is_records(data: object) -> bool:
+    """Whether this is a structured array, or a list with a mapping for each row."""
     if isinstance(data, np.ndarray):
         return data.dtype.names is not None
     return isinstance(data, list) and bool(data) and isinstance(data[0], Mapping)
@@ -125,5 +131,5 @@ def _from_lists(rows: Sequence[Any], argument: str) -> NDArray[Any]:
         # One string turns every number into text, which would hide the culprit.
         return np.array(rows, dtype=object)
     if array.ndim == 2 and any(map(np.ma.isMaskedArray, rows)):
-        return np.ma.array(rows).astype(np.float64).filled(np.nan)
+        return np.where([np.ma.getmaskarray(row) for row in rows], np.nan, array)
     return array

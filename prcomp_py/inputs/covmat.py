@@ -48,9 +48,9 @@ def as_covariance(covmat: Any) -> Covariance:
 
 def _with_blanks(covmat: Any) -> Any:
     """An upper triangle's rows get their leading blanks."""
-    if isinstance(covmat, list | tuple) and all(isinstance(row, list | tuple) for row in covmat):
-        if [len(row) for row in covmat] == list(range(len(covmat), 0, -1)):
-            return [[None] * skipped + list(row) for skipped, row in enumerate(covmat)]
+    rows = covmat if isinstance(covmat, list | tuple) else []
+    if rows and [np.size(row) for row in rows] == list(range(len(rows), 0, -1)):
+        return [[None] * skipped + list(np.ravel(row)) for skipped, row in enumerate(rows)]
     return covmat
 
 
@@ -70,7 +70,12 @@ def _square(table: pd.DataFrame) -> pd.DataFrame:
 
 def _symmetric(table: pd.DataFrame) -> Floats:
     given = table.to_numpy()
-    matrix = np.where(np.isnan(given), given.T, given)
+    blank = np.isnan(given)
+    for side in (np.tri(len(given), k=-1, dtype=bool), ~np.tri(len(given), dtype=bool)):
+        # Zeros all along one side, facing a full triangle, are blanks and not typos.
+        if len(given) > 2 and not given[side].any() and given.T[side].astype(bool).mean() > 0.5:
+            blank |= side
+    matrix = np.where(blank, given.T, given)
 
     def cell(row: int, column: int) -> str:
         names = (place_name(table.columns, at) for at in (row, column))

@@ -33,7 +33,7 @@ def lazy_table(data: Any, argument: str = "x", choose: Chooser = lambda _: None)
         data = data if chosen is None else data[list(data.columns[chosen])]
         require_distinct(data.columns, f"'{argument}'")
         if any(dtype.kind not in REAL_KINDS for dtype in data.dtypes):
-            as_table(data.head(), argument)
+            as_table(data.partitions[0].compute(), argument)
         return LazyTable(data, data.columns)
     data = data[:, None] if data.ndim == 1 else data
     columns = as_table(np.zeros((1, *data.shape[1:]), data.dtype), argument, choose).columns
@@ -110,7 +110,7 @@ class LazyTable(Source):
         search = partial(_height_and_bad_cell, self.exclude is not None)
         for height, cell in compute_with_progress(replace(self, exclude=None)._each(search)):
             if cell:
-                return cell._replace(row=cell.row + rows_before) if self._is_array else cell
+                return BadCell(cell.row + rows_before if self._is_array else cell.row, *cell[1:])
             rows_before += height
         return None
 
@@ -126,8 +126,11 @@ class LazyTable(Source):
         gaps = Dropped(labels[0].append(labels[1:]), np.concatenate(positions), exclude)
         return replace(self, exclude=exclude), gaps
 
-    def fitted_scores(self, found: Decomposition, names: pd.Index) -> tuple[Any, None]:
-        return self.scores(found.projection(), names), None
+    def fitted_scores(self, found: Decomposition, names: pd.Index) -> tuple[Any, Any]:
+        arrays, projection = require("dask.array", "dask"), found.projection()
+        pieces = self._each(partial(_residual, projection))
+        residual = [arrays.from_delayed(piece, (np.nan,), float) for piece in pieces]
+        return self.scores(projection, names), arrays.concatenate(residual)
 
     def scores(self, projection: Projection, names: pd.Index) -> Any:
         frames = require("dask.dataframe", "dask")
@@ -171,3 +174,7 @@ def _height_and_gaps(table: Table) -> tuple[int, Dropped | None]:
 
 def _scores(projection: Projection, names: pd.Index, table: Table) -> pd.DataFrame:
     return table.scores(projection, names)
+
+
+def _residual(projection: Projection, table: Table) -> Floats:
+    return projection.scores_and_residual(table.rows)[1]

@@ -5,6 +5,7 @@ import pandas as pd
 
 from prcomp_py.arrays import Positions
 from prcomp_py.errors import counted, listed
+from prcomp_py.inputs.convert import is_records
 from prcomp_py.inputs.labels import counts_from_zero, is_automatic, require_distinct
 
 
@@ -35,7 +36,8 @@ def require_two_dimensions(newdata: object) -> None:
     """Refuse a vector, which could be one row or one column."""
     is_flat_list = isinstance(newdata, list | tuple) and bool(newdata) and np.isscalar(newdata[0])
     is_one_record = isinstance(newdata, dict) and all(map(np.isscalar, newdata.values()))
-    if is_flat_list or is_one_record or len(getattr(newdata, "shape", (0, 0))) == 1:
+    is_flat_array = len(getattr(newdata, "shape", ())) == 1 and not is_records(newdata)
+    if is_flat_list or is_one_record or is_flat_array:
         raise TypeError(
             "'newdata' must be a matrix or data frame: for one observation keep both dimensions, "
             "as in data.loc[[label]] or [row]"

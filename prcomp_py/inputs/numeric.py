@@ -33,7 +33,9 @@ def as_numbers(cells: NDArray[Any]) -> Floats | None:
 
 
 def _is_allowed(kind: type) -> bool:
-    return kind in _GAP_TYPES or (issubclass(kind, _NUMBER_TYPES) and kind is not np.timedelta64)
+    if issubclass(kind, np.timedelta64):
+        return False
+    return kind in _GAP_TYPES or issubclass(kind, _NUMBER_TYPES)
 
 
 def is_real(column: "pd.Series[Any]") -> bool:
@@ -68,7 +70,7 @@ def _diagnose(column: "pd.Series[Any]") -> tuple[str, str]:
         return _KIND_WORDS[kind], f"{leave_out}, or convert it to numbers"
     strangers = np.flatnonzero([not _is_allowed(type(cell)) for cell in column])
     if not len(strangers):
-        return f"values of type {column.dtype}", leave_out
+        return "text" if pd.api.types.is_string_dtype(column) else str(column.dtype), leave_out
     cells = column.iloc[strangers]
     if not isinstance(cells.iloc[0], str):
         what = f"a {type(cells.iloc[0]).__name__} in row {place_name(column.index, strangers[0])}"

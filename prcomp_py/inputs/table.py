@@ -116,7 +116,7 @@ class Table:
         return self.take(np.flatnonzero(~has_gap), exclude), dropped
 
     def fitted_scores(self, found: Decomposition, names: pd.Index) -> tuple[pd.DataFrame, Floats]:
-        scores, residual = found.scores_and_residual(self.rows)
+        scores, residual = found.placed or found.projection().scores_and_residual(self.rows)
         return self._label(scores, names), residual
 
     def scores(self, projection: Projection, names: pd.Index) -> pd.DataFrame:

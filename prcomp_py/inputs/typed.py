@@ -1,6 +1,7 @@
 """Small tables as people type them from a book: with text for numbers, and with blanks."""
 
 from collections.abc import Mapping
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,9 @@ _BLANKS = ("", "-", ".", "NA")
 
 def typed_table(table: Any, argument: str) -> pd.DataFrame:
     """Floats with NaN for blanks. Short rows are filled with blanks at their ends."""
-    if isinstance(table, list | tuple | np.ndarray | pd.Series):
+    if isinstance(table, list | tuple) and all(map(pd.api.types.is_list_like, table)):
+        frame = pd.DataFrame(list(zip_longest(*table))).T
+    elif isinstance(table, list | tuple | np.ndarray | pd.Series):
         frame = pd.DataFrame(table)
     elif isinstance(table, pd.DataFrame | Mapping) or is_arrow_like(table):
         frame = as_frame(table, argument)

@@ -39,7 +39,7 @@ def aligning_signs(fit: Components, reference: Any) -> Floats:
         for length in (1.0, fit.sdev[: len(signs)])
     ]
     if all(miss.max() > allowed for miss in misses):
-        row, column = np.unravel_index(misses[0].argmax(), ours.shape)
+        row, column = divmod(int(misses[0].argmax()), len(signs))
         other = "unscaled" if (fit.scale != 1).any() else "scaled"
         raise ValueError(
             f"the reference is not the same analysis: {quoted(fit.rotation.index[row])} loads "
@@ -59,7 +59,7 @@ def _rounding(values: Floats) -> float:
 
 
 def _has_direction(sdev: Floats) -> Mask:
-    apart = -np.diff(sdev, prepend=np.inf, append=0.0) > _TIE * sdev[0]
+    apart: Mask = -np.diff(sdev, prepend=np.inf, append=0.0) > _TIE * sdev[0]
     return apart[:-1] & apart[1:]
 
 

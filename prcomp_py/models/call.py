@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from types import FrameType
 
 #: R starts a new line at the first chance after this many characters.
-_LINE = 70
+_LINE = 60
 
 
 def call_text(function: str, arguments: Mapping[str, object]) -> str:
@@ -14,7 +14,7 @@ def call_text(function: str, arguments: Mapping[str, object]) -> str:
     for number, (name, value) in enumerate(arguments.items(), start=1):
         written = f"{name} = {_in_r(name, value)}{', ' if number < len(arguments) else ''}"
         for piece in written.replace(" + ", " + \0").split("\0"):
-            if len(lines[-1].strip()) >= _LINE:
+            if len(lines[-1]) > _LINE:
                 lines.append("    ")
             lines[-1] += piece
     return "\n".join(lines) + ")"

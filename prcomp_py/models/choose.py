@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prcomp_py.engine.threads import blas_threads
+from prcomp_py.engine.threads import turn_at_blas
 from prcomp_py.inputs.arguments import count
 from prcomp_py.inputs.spelling import checked_spelling
 from prcomp_py.interpretation.eigenvalues import RULES, eigenvalue_table, leading, n_components
@@ -15,7 +15,6 @@ from prcomp_py.models.prcomp import prcomp
 
 _SHUFFLED_QUANTILE = 0.95
 #: Below this size, BLAS's own threads cost more than they give.
-_THREADED_CELLS = 2**20
 #: Shares of the variance this close are equal, so that rounding never decides a count.
 _TIE = 1e-11
 _MEANINGS = {
@@ -107,7 +106,7 @@ def choose_components(
     counts = {rule: n_components(components, rule, threshold) for rule in RULES}
     scores = scores / unit
 
-    with blas_threads(single=n * len(rotation) < _THREADED_CELLS):
+    with turn_at_blas(min(n, len(rotation))):
         shuffled = shuffled_squares(scores @ rotation.T, repeats, shuffler) / (n - 1)
         errors = held_out_squares(scores, rotation, random_folds(n, folds, dealer)) / n
     # Interpolating between two shuffles would let noise pass more than 5% of the time.

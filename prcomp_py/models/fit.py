@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias
+from operator import mul
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -13,9 +14,9 @@ import pandas as pd
 from prcomp_py.arrays import Floats
 from prcomp_py.components import Components
 from prcomp_py.engine.project import Projection
-from prcomp_py.engine.standardise import column_norms
+from prcomp_py.engine.standardise import norm
 from prcomp_py.inputs.arguments import component_position
-from prcomp_py.inputs.convert import is_dask
+from prcomp_py.inputs.convert import computed, is_dask
 from prcomp_py.inputs.formula.design import Design
 from prcomp_py.inputs.newdata import matching_columns, require_two_dimensions
 from prcomp_py.inputs.spelling import checked_spelling
@@ -37,7 +38,7 @@ class Extras(NamedTuple):
     n_obs: int | None = None
     #: Each variable's standard deviation after centring and scaling.
     variable_sdev: Floats | None = None
-    #: Each fitted row's distance from the space of the kept components.
+    #: Each fitted row's distance from the space of the kept components; lazy for Dask data.
     residual: Floats | None = None
     #: The root of the total variance, if ``sdev`` doesn't hold every component.
     total_sdev: float | None = None
@@ -49,7 +50,7 @@ class Extras(NamedTuple):
 class Fit(Interpretable):
     """The methods of every fit. Its fields may be assigned to, and the methods follow."""
 
-    #: The names that this kind of fit has in R for its directions, its scores and the scores' switch.
+    #: What this kind of fit calls its directions, its scores, and the option that asks for those.
     _FIELDS: ClassVar[tuple[str, str, str]]
     #: The variances' divisor is n less this.
     _DDOF: ClassVar[int]
@@ -105,16 +106,14 @@ class Fit(Interpretable):
             scale=scale,
             n_obs=extras.n_obs,
             divisor=None if extras.n_obs is None else max(1, extras.n_obs - self._DDOF),
-            total_sdev=extras.total_sdev or float(column_norms(sdev[:, None])[0]),
+            total_sdev=extras.total_sdev or norm(sdev),
             variable_sdev=extras.variable_sdev,
-            residual=extras.residual,
+            fetch_residual=partial(computed, extras.residual),
             rows_from_zero=extras.rows_from_zero,
         )
 
     def _fitted_scores(self) -> pd.DataFrame | None:
-        scores: pd.DataFrame | None = self._scores
-        if is_dask(scores):
-            scores = self._scores.compute()
+        scores: pd.DataFrame | None = computed(self._scores)
         if scores is not None and self.dropped and self.dropped.is_excluded:
             return scores[scores.iloc[:, 0].notna().to_numpy()]
         return scores
@@ -143,16 +142,14 @@ class Fit(Interpretable):
         >>> fit = prcomp(datasets.load("supermarket"), rank=2)
         >>> fit.predict({"d": [9], "c": [8], "b": [0], "a": [2]}).round(4)
               PC1     PC2
-        0 -3.9654 -1.3606
+        0 -3.9651 -1.3866
         """
-        scores: pd.DataFrame
         if newdata is None:
             if self._scores is None:
                 raise ValueError(
                     f"no scores are available: refit with '{self._FIELDS[2]}=True', or pass newdata"
                 )
-            scores = self._scores.copy()
-            return scores
+            return cast("pd.DataFrame", self._scores.copy())
         require_two_dimensions(newdata)
         directions = self._directions
         center, scale = self._center_and_scale()
@@ -165,8 +162,7 @@ class Fit(Interpretable):
             newdata = self.design.evaluate(formula_frame(newdata, "newdata"))
         table = any_table(newdata, "newdata", partial(matching_columns, directions.index))
         projection = Projection(center, scale, directions.to_numpy(dtype=float))
-        scores = table.scores(projection, directions.columns)
-        return scores
+        return cast("pd.DataFrame", table.scores(projection, directions.columns))
 
     def flip(self, *components: int | str | Iterable[int | str]) -> Self:
         """A new fit with these components negated, in the rotation and the scores alike.
@@ -213,7 +209,7 @@ class Fit(Interpretable):
     def _with_signs(self, signs: Floats) -> Self:
         scores = self._scores
         if scores is not None:
-            scores = scores * pd.Series(signs, self._directions.columns)
+            scores = scores.map_partitions(mul, signs) if is_dask(scores) else scores * signs
         changes: dict[str, Any] = {
             self._FIELDS[0]: self._directions * signs,
             self._FIELDS[1]: scores,

@@ -70,7 +70,7 @@ def prepare(x: Any, data: Any = None, subset: Any = None, na_action: str | None 
 
 
 def _gap_cause(x: Any) -> str:
-    empty = x.columns[x.isna().all()] if isinstance(x, pd.DataFrame) else []
+    empty = list(x.columns[x.isna().all()]) if isinstance(x, pd.DataFrame) else []
     culprit = f". Leave out column {listed(empty)}, which has no values" if len(empty) else ""
     return f"every row has a missing value{culprit}"
 

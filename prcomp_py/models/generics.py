@@ -11,6 +11,12 @@ from prcomp_py.models.loadings import Loadings
 from prcomp_py.models.summary import Summary
 
 
+def _require_method(fit: Any, name: str) -> None:
+    # A frame would answer with a column of that name.
+    if isinstance(fit, pd.DataFrame) or not hasattr(fit, name):
+        components_of(fit)
+
+
 def summary(fit: Fit, **options: Any) -> Summary:
     """The components' standard deviations and shares of the variance.
 
@@ -31,7 +37,7 @@ def summary(fit: Fit, **options: Any) -> Summary:
     Proportion of Variance 0.9424 0.03259 0.02016 0.00487
     Cumulative Proportion  0.9424 0.97496 0.99513 1.00000
     """
-    components_of(fit)
+    _require_method(fit, "summary")
     if "digits" in options:
         raise TypeError("summary() has no option 'digits': use summary(fit).format(digits=...)")
     return fit.summary(**options)
@@ -40,8 +46,7 @@ def summary(fit: Fit, **options: Any) -> Summary:
 @checked_spelling
 def predict(fit: Any, newdata: Any = None) -> pd.DataFrame:
     """The scores of new rows, or of the fitted ones: the same as ``fit.predict(newdata)``."""
-    if not hasattr(type(fit), "predict"):
-        components_of(fit)
+    _require_method(fit, "predict")
     scores: pd.DataFrame = fit.predict(newdata)
     return scores
 
@@ -61,7 +66,6 @@ def loadings(fit: Any, *, digits: int = 3, cutoff: float = 0.1, sort: bool = Fal
     sort
         Print the variables grouped by the component on which they load most.
     """
-    if not hasattr(fit, "loadings"):
-        components_of(fit)
+    _require_method(fit, "loadings")
     table: Loadings = fit.loadings(digits=digits, cutoff=cutoff, sort=sort)
     return table

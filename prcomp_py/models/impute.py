@@ -10,7 +10,7 @@ from prcomp_py.arrays import Floats, Mask
 from prcomp_py.engine.decompose import Request, decompose
 from prcomp_py.engine.rows import ArrayRows
 from prcomp_py.engine.standardise import Recipe, column_norms
-from prcomp_py.engine.threads import blas_threads
+from prcomp_py.engine.threads import turn_at_blas
 from prcomp_py.errors import counted, listed, warn
 from prcomp_py.inputs.arguments import count, flag, number
 from prcomp_py.inputs.convert import as_table
@@ -98,7 +98,7 @@ def impute(
     rounds: int | None = 0
     if missing.any():
         # A round is a few thin products, which BLAS's own threads only slow down.
-        with blas_threads(single=True):
+        with turn_at_blas():
             rounds = _fill(values, missing, rank, scale, regularize, tol, max_iter)
     if rounds is None:
         warn(

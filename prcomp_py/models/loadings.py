@@ -72,6 +72,11 @@ class Loadings(pd.DataFrame):
         _, width = check_layout(1, width)
         return loadings_text(shown._in_order(), shown._digits, shown._cutoff, width)
 
+    def __deepcopy__(self, memo: Any = None) -> Self:
+        return self()
+
+    __copy__ = __deepcopy__
+
     def _in_order(self) -> pd.DataFrame:
         return sorted_by_column(self) if self._sort else self
 

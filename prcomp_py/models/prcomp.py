@@ -10,7 +10,7 @@ from prcomp_py.engine.decompose import Decomposition, Request, decompose
 from prcomp_py.engine.signs import CONVENTIONS
 from prcomp_py.engine.standardise import Recipe
 from prcomp_py.inputs.arguments import choice, flag, number
-from prcomp_py.inputs.convert import is_dask
+from prcomp_py.inputs.convert import computed
 from prcomp_py.inputs.labels import as_text, is_automatic
 from prcomp_py.inputs.spelling import checked_spelling
 from prcomp_py.inputs.vectors import switch_or_vector
@@ -77,7 +77,7 @@ class Prcomp(Fit):
 
     def _scores_as_in_r(self) -> pd.DataFrame:
         """R numbers rows from 1, and names them by number after a formula or any selection."""
-        scores: pd.DataFrame = self._scores.compute() if is_dask(self.x) else self._scores
+        scores: pd.DataFrame = computed(self.x)
         labels = scores.index
         if is_automatic(labels) and not (self.design or self.dropped):
             return scores

@@ -130,7 +130,7 @@ def princomp(
     --------
     >>> fit = princomp(covmat=[[1], [0.6, 1], [0.3, 0.4, 1]])
     >>> fit.sdev.round(4).tolist()
-    [1.3706, 0.854, 0.6261]
+    [1.371, 0.8559, 0.6227]
     """
     cor, scores, fix_sign = flag(cor, "cor"), flag(scores, "scores"), flag(fix_sign, "fix_sign")
     given = {"formula" if isinstance(x, str) else "x": x, "data": data, "subset": subset}

@@ -38,6 +38,12 @@ def _significant(size: float, digits: int) -> tuple[int, int]:
     return max(1, len(mantissa.replace(".", "").rstrip("0"))), int(exponent)
 
 
+def _whole_width(value: float, digits: int) -> int:
+    """The width of the sign and the whole part, once the value is rounded to ``digits``."""
+    decimals = max(0, digits - _significant(abs(value), digits)[1] - 1)
+    return len(f"{value:.{decimals}f}".partition(".")[0])
+
+
 def choose_format(values: Floats, digits: int, missing: str = "NA") -> NumberFormat:
     """The narrowest format that shows every value to ``digits`` significant digits."""
     is_finite = np.isfinite(values)
@@ -57,7 +63,7 @@ def choose_format(values: Floats, digits: int, missing: str = "NA") -> NumberFor
             break
 
     low, high = finite.min() + 0.0, finite.max() + 0.0
-    fixed = max(len(f"{value:.{decimals}f}") for value in (low, high))
+    fixed = max(_whole_width(value, digits) for value in (low, high)) + (decimals and decimals + 1)
     ends = sizes[[0, -1]] if len(sizes) else [0.0]
     scientific = int(low < 0) + max(len(f"{size:.{most - 1}e}") for size in ends)
     if fixed <= scientific:

@@ -1,0 +1,135 @@
+"""Dask collections give the in-memory fit, locally and on a cluster of two processes."""
+
+import os
+from functools import partial
+from itertools import pairwise
+
+import dask
+import dask.array as da
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+from numpy.testing import assert_allclose
+
+from prcomp_py import prcomp, prcomp_irlba, princomp, progress
+from tests.tables import assert_same_fit, make_table
+
+VALUES = make_table("plain", 1, 9000, 5)
+FRAME = pd.DataFrame(VALUES, pd.RangeIndex(100, 9100), list("abcde"))
+
+
+def in_parts(frame, edges=(0, 0, 1, 3, 3, 4000, 9000)):
+    pieces = [frame.iloc[a:b] for a, b in pairwise(edges)]
+    return dd.from_delayed([dask.delayed(piece) for piece in pieces], meta=frame.iloc[:0])
+
+
+@pytest.mark.parametrize("chunks", [(9000, 5), (700, 2), ((0, 1, 2, 0, 8997), 5)], ids=str)
+@pytest.mark.parametrize("kind", ["plain", "graded", "offset", "constant"])
+def test_any_chunking(kind, chunks):
+    values = make_table(kind, 1, 9000, 5)
+    fit = prcomp(da.from_array(values, chunks), rank=3, signs="textbook")
+    assert dask.is_dask_collection(fit.x)
+    assert_same_fit(fit, prcomp(values, rank=3, signs="textbook"), tolerance=1e-8)
+
+
+@pytest.mark.parametrize("shape", [(7, 4), (6, 3000), (1, 3)])
+def test_small_and_wide_arrays(shape):
+    values = make_table("plain", 1, *shape)
+    assert_same_fit(prcomp(da.from_array(values, 3), rank=2), prcomp(values, rank=2))
+
+
+def test_chunks_of_unknown_height():
+    lazy = da.from_array(VALUES, (1000, 5))
+    assert_same_fit(prcomp(lazy[lazy[:, 0] > 0]), prcomp(VALUES[VALUES[:, 0] > 0]))
+
+
+def test_frames_keep_their_labels():
+    fit, expected = prcomp(in_parts(FRAME), scale=True), prcomp(FRAME, scale=True)
+    assert_same_fit(fit, expected)
+    assert str(fit) == str(expected)
+    assert fit.x.compute().index.tolist() == FRAME.index.tolist()
+    assert_same_fit(fit.flip(2), expected.flip(2))
+    predicted = expected.predict(in_parts(FRAME.iloc[:, ::-1].assign(note="text")))
+    assert dask.is_dask_collection(predicted)
+    assert_allclose(predicted.compute(), expected.x, atol=1e-10)
+    assert_allclose(princomp(in_parts(FRAME)).scores.compute(), princomp(FRAME).scores, atol=1e-9)
+    assert_allclose(prcomp_irlba(in_parts(FRAME), 2).sdev, prcomp(FRAME).sdev[:2])
+
+
+@pytest.mark.parametrize("action", ["omit", "exclude"])
+@pytest.mark.parametrize("as_array", [False, True])
+def test_gaps(action, as_array):
+    frame = FRAME.copy()
+    frame.iloc[[0, 5000], [1, 3]] = np.nan
+    local = frame.to_numpy() if as_array else frame
+    lazy = da.from_array(local, ((1, 999, 8000), 5)) if as_array else in_parts(frame)
+    fit, expected = prcomp(lazy, na_action=action), prcomp(local, na_action=action)
+    assert_same_fit(fit, expected)
+    assert fit.na_action.tolist() == expected.na_action.tolist()
+    assert fit.x.compute().index.tolist() == expected.x.index.tolist()
+
+
+@pytest.mark.parametrize("rank", [2, None])
+def test_interpretation_computes_what_it_needs(rank):
+    fit, expected = prcomp(in_parts(FRAME), rank=rank), prcomp(FRAME, rank=rank)
+    assert_allclose(fit.individuals().cos2, expected.individuals().cos2, atol=1e-9)
+
+
+def test_errors_name_the_place():
+    frame = FRAME.copy()
+    frame.loc[7100, "d"] = np.inf
+    with pytest.raises(ValueError, match="row 7100, column 'd' is inf"):
+        prcomp(in_parts(frame))
+    with pytest.raises(ValueError, match=r"row 7000 .*column 3 .*is inf"):
+        prcomp(da.from_array(frame.to_numpy(), 2000), na_action="omit")
+    with pytest.raises(ValueError, match=r"cannot rescale.*'flat'"):
+        prcomp(in_parts(FRAME.assign(flat=0.1)), scale=True)
+    with pytest.raises(TypeError, match="column 'note' holds text"):
+        prcomp(in_parts(FRAME.assign(note="x")))
+    with pytest.raises(ValueError, match="no rows"):
+        prcomp(in_parts(FRAME, (0, 0, 0)))
+    with pytest.raises(ValueError, match=r"GB of memory.*prcomp_irlba"):
+        prcomp(da.zeros((10**6, 10**6), chunks=(10**5, 10**6)))
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as workers:
+        yield workers
+
+
+@pytest.fixture
+def parquet(cluster, tmp_path):
+    dd.from_pandas(FRAME, npartitions=8).to_parquet(tmp_path / "table")
+    with Client(cluster):
+        yield dd.read_parquet(tmp_path / "table")
+
+
+def test_on_a_cluster(parquet, capfd):
+    assert_same_fit(prcomp(parquet, scale=True), prcomp(FRAME, scale=True))
+    assert "Completed" not in "".join(capfd.readouterr())
+
+
+def test_a_watcher_sees_progress_on_a_cluster(parquet, capfd, monkeypatch):
+    monkeypatch.setattr(progress, "is_watched", lambda: True)
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0.001)
+    assert_same_fit(prcomp(parquet), prcomp(FRAME))
+    assert capfd.readouterr().out == ""
+
+
+def die_once(marker, partition):
+    if len(partition) and partition.index[0] > 6000 and not marker.exists():
+        marker.touch()
+        os._exit(1)
+    return partition
+
+
+def test_a_killed_worker_changes_nothing(parquet, tmp_path):
+    marker = tmp_path / "killed"
+    fit = prcomp(parquet.map_partitions(partial(die_once, marker), meta=FRAME.iloc[:0]))
+    assert marker.exists()
+    np.testing.assert_array_equal(fit.rotation, prcomp(parquet).rotation)
+    assert_same_fit(fit, prcomp(FRAME))

@@ -1,0 +1,65 @@
+"""The same calls, here and in a live R through rpy2."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from prcomp_py import datasets, loadings, prcomp, princomp, summary
+from tests.tables import assert_sdev_promise
+
+pytestmark = pytest.mark.live_r
+
+
+@pytest.fixture(scope="module")
+def r():
+    try:
+        from rpy2 import robjects
+    except Exception as error:
+        pytest.skip(f"needs R and rpy2: {error}")
+    if robjects.r("numeric_version(La_version()) < '3.10'")[0]:
+        pytest.skip("needs an R with today's signs")
+    return robjects
+
+
+def send(r, values):
+    r.globalenv["x"] = r.r.matrix(r.FloatVector(values.ravel("F")), nrow=len(values))
+
+
+def printed(r, code):
+    return "\n".join(r.r(f"capture.output(print({code}))"))
+
+
+def test_supermarket(r):
+    sale = datasets.load("supermarket")
+    send(r, sale.to_numpy(dtype=float))
+    r.r("colnames(x) <- letters[1:4]")
+    assert str(prcomp(sale)) == printed(r, "prcomp(x)")
+    assert str(summary(prcomp(sale))) == printed(r, "summary(prcomp(x))")
+
+
+@pytest.mark.parametrize("scale", [False, True])
+@pytest.mark.parametrize("shape", [(25, 6), (8, 7), (6, 15), (30_000, 9), (7, 8000)], ids=str)
+def test_random_tables(r, shape, scale):
+    random = np.random.default_rng(shape)
+    values = random.normal(size=shape) * random.uniform(0.5, 9, shape[1]) + 20
+    send(r, values)
+    r.r(f"fit <- prcomp(x, scale. = {str(scale).upper()}, rank. = 5)")
+    fit = prcomp(values, scale=scale, rank=5)
+    assert_sdev_promise(fit.sdev, r.r("fit$sdev"))
+    assert_allclose(fit.rotation, np.array(r.r("fit$rotation")), atol=1e-9)
+    assert_allclose(fit.x, np.array(r.r("fit$x")), atol=1e-8)
+    assert str(summary(fit)) == printed(r, "summary(fit)")
+
+
+@pytest.mark.parametrize("cor", [False, True])
+@pytest.mark.parametrize("shape", [(25, 6), (30_000, 12)], ids=str)
+def test_princomp(r, shape, cor):
+    random = np.random.default_rng(shape)
+    x = random.normal(size=shape) @ random.normal(size=(shape[1], shape[1]))
+    send(r, x)
+    r.r("fit <- princomp(x, cor = TRUE)" if cor else "fit <- princomp(x)")
+    fit = princomp(x, cor=cor)
+    assert_allclose(fit.scores, np.array(r.r("fit$scores")), atol=1e-8)
+    assert str(fit) == printed(r, "fit")
+    assert str(summary(fit)) == printed(r, "summary(fit)")
+    assert str(loadings(fit)) == printed(r, "loadings(fit)")
