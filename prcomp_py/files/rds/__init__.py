@@ -1,0 +1,1 @@
+"""Fits and tables in R's own file format."""

@@ -1,0 +1,127 @@
+"""R's ``prcomp`` and ``princomp`` objects as fits."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from prcomp_py.arrays import Floats
+from prcomp_py.engine.standardise import column_norms
+from prcomp_py.files.rds.calls import SavedCall
+from prcomp_py.files.rds.deparse import call_text
+from prcomp_py.files.rds.formulas import recovered_design
+from prcomp_py.files.rds.objects import (
+    DamagedError,
+    Language,
+    UnreadableError,
+    Value,
+    Vector,
+    vector_of,
+)
+from prcomp_py.files.rds.tables import dimnames_of, floats_in, labels_of, shape_of
+from prcomp_py.inputs.labels import as_text, is_automatic
+from prcomp_py.inputs.table import Dropped
+from prcomp_py.models.fit import Extras, SeriesOrFalse
+from prcomp_py.models.fitting import component_names
+from prcomp_py.models.loadings import Loadings
+from prcomp_py.models.prcomp import Prcomp
+from prcomp_py.models.princomp import Princomp
+
+_CLASSES = {"prcomp", "princomp", "summary.prcomp", "summary.princomp"}
+
+
+def is_fit(vector: Vector) -> bool:
+    """Whether this is a fit, or the summary of one, which has the same fields."""
+    return vector.kind == "VEC" and not _CLASSES.isdisjoint(vector.classes)
+
+
+def as_fit(saved: Vector) -> Prcomp | Princomp:
+    """The fit, with all that can be worked out from R's fields."""
+    fields = saved.fields
+    is_princomp = any(name.endswith("princomp") for name in saved.classes)
+    directions, scores_field, _ = (Princomp if is_princomp else Prcomp)._FIELDS
+    prefix = "Comp." if is_princomp else "PC"
+    sdev = floats_in(fields.get("sdev"), "sdev")
+    rotation = _frame(fields.get(directions), directions, prefix)
+    scores = fields.get(scores_field) and _frame(fields[scores_field], scores_field, prefix)
+    if not 0 < rotation.shape[1] <= len(sdev) or not len(rotation):
+        raise DamagedError(f"{directions} does not match sdev")
+    if scores is not None and scores.shape[1] != rotation.shape[1]:
+        raise DamagedError(f"{scores_field} does not match {directions}")
+
+    dropped = _dropped(fields.get("na.action"))
+    shared: dict[str, Any] = {
+        "center": _per_variable(fields.get("center"), "center", rotation.index),
+        "scale": _per_variable(fields.get("scale"), "scale", rotation.index),
+        "dropped": dropped,
+        "extras": _extras(fields, sdev, rotation.to_numpy(), _height(scores, dropped)),
+    }
+    fit: Prcomp | Princomp
+    if is_princomp:
+        named = pd.Series(sdev, component_names(prefix, len(sdev)))
+        fit = Princomp(sdev=named, loadings=Loadings(rotation), scores=scores, **shared)
+    else:
+        fit = Prcomp(sdev=sdev, rotation=rotation, x=scores, **shared)
+    if isinstance(call := fields.get("call"), Language):
+        vars(fit)["call"] = SavedCall.of(call_text(call), call)
+        fit.design = recovered_design(call, as_text(rotation.index))
+    return fit
+
+
+def _frame(value: Value, what: str, prefix: str) -> pd.DataFrame:
+    if isinstance(value, Vector) and value.kind == "CPLX":
+        raise UnreadableError("the fit is of complex numbers, which are not supported")
+    matrix = vector_of(value, what, "REAL", "INT")
+    if len(shape := shape_of(matrix)) != 2:
+        raise DamagedError(f"{what} is not a matrix")
+    index, columns = dimnames_of(matrix)
+    columns = component_names(prefix, shape[1]) if is_automatic(columns) else columns
+    return pd.DataFrame(
+        floats_in(matrix, what).reshape(shape, order="F"), index, columns, copy=False
+    )
+
+
+def _per_variable(value: Value, what: str, variables: pd.Index) -> SeriesOrFalse:
+    if value is None or (
+        isinstance(value, Vector) and value.kind == "LGL" and not value.values.any()
+    ):
+        return False
+    if len(numbers := floats_in(value, what)) != len(variables):
+        raise DamagedError(f"{what} does not have one number for each variable")
+    return pd.Series(numbers, variables.view())
+
+
+def _dropped(value: Value) -> Dropped | None:
+    if value is None:
+        return None
+    rows = vector_of(value, "na.action", "INT", "REAL")
+    positions, names = rows.values.astype(np.intp) - 1, rows.attributes.get("names")
+    labels = labels_of(names, len(positions)) if names else pd.Index(positions + 1)
+    return Dropped(labels, positions, "exclude" in rows.classes)
+
+
+def _height(scores: pd.DataFrame | None, dropped: Dropped | None) -> int | None:
+    """The number of rows that have scores."""
+    if scores is None:
+        return None
+    return int(scores.iloc[:, 0].count()) if dropped and dropped.is_excluded else len(scores)
+
+
+def _extras(fields: dict[str, Value], sdev: Floats, rotation: Floats, height: int | None) -> Extras:
+    width, kept = rotation.shape
+    total, n_obs = _positive(fields, "totalvar"), _positive(fields, "n.obs") or height
+    if not (n_obs or total) and len(sdev) < width:
+        # A wide table has one component for each row.
+        n_obs = len(sdev)
+    is_whole = kept == width or (kept == len(sdev) and not total and kept >= (n_obs or 0) - 1)
+    return Extras(
+        n_obs=int(n_obs) if n_obs else None,
+        variable_sdev=column_norms((rotation * sdev[:kept]).T) if is_whole else None,
+        residual=np.zeros(height) if is_whole and height is not None else None,
+        total_sdev=total and total**0.5,
+    )
+
+
+def _positive(fields: dict[str, Value], name: str) -> float | None:
+    numbers = floats_in(fields[name], name) if fields.get(name) else ()
+    return float(numbers[0]) if len(numbers) == 1 and numbers[0] > 0 else None
