@@ -1,12 +1,13 @@
 """One run of the command, from the table to the printed fit."""
 
+import warnings
 from argparse import Namespace
 
 import prcomp_py
-from prcomp_py.cli.messages import FITTING_OPTIONS, tell
+from prcomp_py.cli.messages import FITTING_OPTIONS, in_flags, tell
 from prcomp_py.cli.outputs import planned_outputs, write_outputs
 from prcomp_py.cli.table import load_table
-from prcomp_py.errors import counted, listed
+from prcomp_py.errors import PrcompWarning, counted, listed
 
 _R_DISAGREES = 3
 
@@ -24,8 +25,10 @@ def analyse(args: Namespace) -> int:
         tell(f"dropped {counted(len(fit.na_action), 'row')} with gaps: {listed(fit.na_action)}")
     status = 0
     if args.compare_r:
-        comparison = prcomp_py.compare_with_r(*data, **options)
-        report, status = str(comparison), 0 if comparison.agrees else _R_DISAGREES
+        # The fit above has given its warnings already.
+        with warnings.catch_warnings(action="ignore", category=PrcompWarning):
+            comparison = prcomp_py.compare_with_r(*data, rscript=args.rscript, **options)
+        report, status = in_flags(str(comparison)), 0 if comparison.agrees else _R_DISAGREES
     else:
         style = {} if args.digits is None else {"digits": args.digits}
         report = f"{fit.format(**style)}\n\n{fit.summary().format(**style)}"

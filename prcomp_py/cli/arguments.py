@@ -84,6 +84,7 @@ def _add_output(group: "argparse._ArgumentGroup") -> None:
     add = group.add_argument
     add("--digits", type=int, metavar="N", help="significant digits to print, as in R")
     add("--compare-r", action="store_true", help="run your R too, and print both side by side")
+    add("--rscript", metavar="PATH", help="the Rscript program for --compare-r")
     add("--scores", metavar="FILE", help="write the scores: .csv, .tsv, .xlsx, .md, .tex or .html")
     add("--loadings", metavar="FILE", help="write the rotation, likewise")
     add("--summary", metavar="FILE", help="write the importance of the components, likewise")

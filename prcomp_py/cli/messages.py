@@ -10,8 +10,8 @@ READING_OPTIONS = (
 )  # fmt: skip
 FITTING_OPTIONS = ("center", "scale", "tol", "rank", "na_action", "signs")
 
-_NAME = "|".join([*READING_OPTIONS, *FITTING_OPTIONS, "digits"])
-_KEYWORD = re.compile(rf"""(?<![\w('])({_NAME})=(?:"([^"]*)"|([\w.]*\w))""")
+_NAME = "|".join([*READING_OPTIONS, *FITTING_OPTIONS, "digits", "rscript"])
+_KEYWORD = re.compile(rf"""(?<![\w('])({_NAME})=(?:"([^"]*)"|('[^']*'|[\w.]*\w))""")
 _DEFAULT = re.compile(r"(?:use|pass) (?:(scale)=False|center=True)")
 _SUBJECT = re.compile(rf"^({_NAME})(?= must| should| and)")
 

@@ -3,10 +3,12 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 from importlib.metadata import version
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -107,6 +109,7 @@ def test_outputs(run):
         ("--example airquality", 1, "--na-action omit"),
         ("--example iris --columns 1:5", 1, "Species"),
         ("sales.csv --formula ~a+z", 1, "object 'z' not found"),
+        ("sales.csv --compare-r --rscript none", 1, "--rscript 'none' is not a program"),
         ("sales.csv --columns a,z", 1, "no column 'z'"),
         ("sales.csv --scores sales.csv", 1, "would overwrite the input"),
         ("sales.csv --scores soft.csv", 1, "would overwrite the input"),
@@ -141,6 +144,19 @@ def test_a_table_that_r_saved(run):
     pytest.importorskip("rdata")
     Path("sales.rds").write_bytes(bytes.fromhex(FROM_R["rds"]))
     assert run("sales.rds").out == SALES
+
+
+@pytest.mark.live_r
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
+def test_side_by_side_with_r(run):
+    shown = run("sales.csv --formula ~a+b+c+d --compare-r").out
+    assert shown.count(SALES.splitlines()[1]) == 2
+
+
+def test_a_disagreement_with_r_sets_the_exit_status(run, monkeypatch):
+    different = SimpleNamespace(agrees=False)
+    monkeypatch.setattr(prcomp_py, "compare_with_r", lambda *_, **__: different)
+    assert run("sales.csv --compare-r", 3).out == f"{different}\n"
 
 
 def test_redirected_input_is_not_overwritten(run, monkeypatch):
