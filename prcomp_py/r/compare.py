@@ -62,14 +62,15 @@ def compare_with_r(
         send_request(exchange, x if data is None else data, fit, options)
         exchange.send_numbers("width", SIDE_WIDTH)
         bridge = run_in_r(exchange, program, may_use_rpy2=rscript is None)
-        r_version, lapack, failure = exchange.texts("r_done") or ()
+        r_version, lapack, failure = exchange.texts("r_done") or []
         theirs = None if failure else _reply(exchange)
         printed, summary = ("\n".join(exchange.texts(f"r_{n}") or ()) for n in ("print", "summary"))
 
     def matches(signs: str) -> bool:
         """Whether this convention gives R's signs."""
+        changed: dict[str, Any] = options | {"signs": signs, "retx": False}
         with catch_warnings(action="ignore", category=PrcompWarning):
-            other = prcomp(x, data, **options | {"signs": signs, "retx": False})
+            other = prcomp(x, data, **changed)
         return theirs is not None and not judge(_fields(other), theirs._replace(x=None)).flipped
 
     found = judge(_fields(fit), theirs) if theirs else Findings(faults=[f"R stopped: {failure}"])
@@ -92,10 +93,10 @@ def _fields(fit: Prcomp) -> Fields:
     return Fields(
         fit.sdev,
         fit.rotation.to_numpy(),
-        None if fit.center is False else fit.center.to_numpy(),
-        None if fit.scale is False else fit.scale.to_numpy(),
+        None if fit.center is False else np.asarray(fit.center, float),
+        None if fit.scale is False else np.asarray(fit.scale, float),
         None if scores is None else scores.to_numpy(),
-        fit.dropped.positions + 1.0 if fit.dropped else np.empty(0),
+        np.array(fit.dropped.positions + 1 if fit.dropped else [], float),
     )
 
 

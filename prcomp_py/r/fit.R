@@ -49,8 +49,8 @@ local({
         CLOSE = as.call(open[[1]]),
         SYM = as.name(if (is_column) renamed[[words[i]]] else words[i]),
         LGL = as.logical(values[i]),
-        INT = as.integer(values[i]),
-        REAL = values[i]
+        # Never an integer: R's formula method fails on a term such as log(a, 2L).
+        values[i]
       ))
       names(part) <- keywords[i]
       if (kinds[i] == "CLOSE") {

@@ -70,7 +70,8 @@ def restore(fit: Fit, appendix: Value) -> None:
     _relabel(fit, facts["labels"], vector_of(fields["vectors"], "the labels", "VEC").values)
     fit.design = facts["design"] and Design.from_state(facts["design"])
     spread, residual = (
-        fields[name] and floats_in(fields[name], name) for name in ("variable_sdev", "residual")
+        floats_in(fields[name], name) if fields[name] else None
+        for name in ("variable_sdev", "residual")
     )
     n_obs, total = facts["n_obs"], facts["total_sdev"]
     fit.extras = Extras(

@@ -12,7 +12,7 @@ from prcomp_py.models.princomp import Princomp
 
 #: R recurses once for each term, and would overflow its stack on a longer formula.
 _MOST_TOKENS = 10_000
-_PLAIN_ARGUMENT = re.compile(r"([\w.]+) = ([\w.]+)")
+_PLAIN_ARGUMENT = re.compile(r"([\w.]+) = ([\w.+-]+)")
 #: The arguments that R matches, in its order; any others follow as they were given.
 _FORMULA_ORDER = ("data", "subset", "na.action")
 _TABLE_ORDER = ("x", "cor", "scores", "covmat", "subset", "fix_sign")
@@ -82,6 +82,6 @@ def _arguments_for(fit: Fit) -> dict[str, str]:
 def _value(word: str) -> Vector | Symbol:
     if word in ("TRUE", "FALSE"):
         return logical(word == "TRUE")
-    if re.fullmatch(r"[0-9]+\.?[0-9]*", word):
+    if re.fullmatch(r"-?[0-9]+\.?[0-9]*(e[+-]?[0-9]+)?", word):
         return Vector("REAL", np.array([float(word)]))
     return Symbol(word)

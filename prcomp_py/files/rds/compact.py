@@ -43,7 +43,7 @@ class Expander:
         length, start, step = map(int, vector_of(state, "a sequence", "REAL", "INT").values)
         kind, dtype = ("INT", np.dtype(np.int32)) if is_integer else ("REAL", np.dtype(float))
         return self._refusal(length * dtype.itemsize) or Vector(
-            kind, np.arange(start, start + length * step, step, dtype)
+            kind, np.arange(start, start + length * step, step, dtype=dtype)
         )
 
     def _as_character(self, numbers: Vector) -> Value:

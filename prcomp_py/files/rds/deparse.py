@@ -18,7 +18,7 @@ from prcomp_py.files.rds.objects import (
 from prcomp_py.inputs.formula import syntax
 
 #: R starts a new line at the first chance after this many bytes.
-_LINE = 70
+_LINE = 60
 #: Marks those chances.
 _BREAK = "\0"
 _MOST_SHOWN = 20
@@ -51,7 +51,7 @@ def call_text(call: Language, *, is_wrapped: bool = True) -> str:
             open_calls[-1][1].append(_Part(_constant(value), keyword, symbol))
     lines = [""]
     for piece in open_calls[0][1][0].text.split(_BREAK):
-        if is_wrapped and len(lines[-1].lstrip().encode()) > _LINE:
+        if is_wrapped and len(lines[-1].encode()) > _LINE:
             lines.append("    ")
         lines[-1] += piece
     return "\n".join(lines)

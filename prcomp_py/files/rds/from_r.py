@@ -43,7 +43,7 @@ def as_fit(saved: Vector) -> Prcomp | Princomp:
     prefix = "Comp." if is_princomp else "PC"
     sdev = floats_in(fields.get("sdev"), "sdev")
     rotation = _frame(fields.get(directions), directions, prefix)
-    scores = fields.get(scores_field) and _frame(fields[scores_field], scores_field, prefix)
+    scores = _frame(x, scores_field, prefix) if (x := fields.get(scores_field)) else None
     if not 0 < rotation.shape[1] <= len(sdev) or not len(rotation):
         raise DamagedError(f"{directions} does not match sdev")
     if scores is not None and scores.shape[1] != rotation.shape[1]:
@@ -123,5 +123,5 @@ def _extras(fields: dict[str, Value], sdev: Floats, rotation: Floats, height: in
 
 
 def _positive(fields: dict[str, Value], name: str) -> float | None:
-    numbers = floats_in(fields[name], name) if fields.get(name) else ()
+    numbers = floats_in(fields[name], name) if fields.get(name) else np.empty(0)
     return float(numbers[0]) if len(numbers) == 1 and numbers[0] > 0 else None

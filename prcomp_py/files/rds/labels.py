@@ -85,7 +85,8 @@ def _describe(labels: Any, vectors: list[Value], shown: Value) -> Description:
     if isinstance(labels, pd.PeriodIndex):
         return {"kind": "period", "parts": parts(labels.array.asi8), "freq": labels.freqstr}  # type: ignore[attr-defined]
     if isinstance(labels, pd.DatetimeIndex | pd.TimedeltaIndex):
-        ticks = _describe_array(labels.values, vectors)
+        in_utc = labels.tz_convert(None) if getattr(labels, "tz", None) else labels  # type: ignore[union-attr]
+        ticks = _describe_array(in_utc.to_numpy(), vectors)
         return ticks | {"kind": "times", "zone": _zone_name(labels), "freq": labels.freqstr}
     if isinstance(dtype, np.dtype) and dtype.kind in "biufc":
         return _describe_array(labels.to_numpy(), vectors)
@@ -124,7 +125,9 @@ def _restore(description: Description, vectors: list[Value], shown: pd.Index) ->
             )
             labels = pd.Index(labels, dtype=dtype)
         case {"kind": "cells", "dtype": dtype, "cells": cells}:
-            labels = pd.Index([_from_json(cell) for cell in cells], object, tupleize_cols=False)
+            labels = pd.Index(
+                [_from_json(cell) for cell in cells], dtype=object, tupleize_cols=False
+            )
             # pandas can't read back the names of a few Arrow types, such as decimals.
             with suppress(NotImplementedError):
                 labels = labels.astype(dtype)

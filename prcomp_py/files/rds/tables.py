@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -90,7 +91,7 @@ def _data_frame(table: Vector) -> pd.DataFrame:
     frame = pd.DataFrame(dict(enumerate(cells for _, cells in columns)), copy=False)
     frame.columns = pd.Index([name for name, _ in columns])
     rows = table.attributes.get("row.names")
-    counts = rows.values if isinstance(rows, Vector) and rows.kind == "INT" else ()
+    counts = rows.values if isinstance(rows, Vector) and rows.kind == "INT" else []
     if len(counts) == 2 and counts[0] == INTEGER_NA:
         # This is how R abbreviates the row names 1 to n.
         if columns and abs(counts[1]) != len(frame):
@@ -166,6 +167,6 @@ def _times(vector: Vector) -> Any:
         return pd.array(ticks.view("m8[us]" if is_span else "M8[us]"))
     moments = pd.DatetimeIndex(ticks.view("M8[us]"), tz="UTC")
     try:
-        return moments.tz_convert(strings_in(vector.attributes.get("tzone"))[0] or "UTC").array
-    except (LookupError, ValueError):
+        return moments.tz_convert(ZoneInfo(strings_in(vector.attributes.get("tzone"))[0])).array
+    except (LookupError, OSError, ValueError):
         return moments.array

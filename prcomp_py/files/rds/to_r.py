@@ -60,11 +60,11 @@ def names_in_r(labels: pd.Index) -> Vector:
     if labels.dtype.kind in "iu" or isinstance(labels.dtype, pd.StringDtype):
         texts = pa.chunked_array([pa.array(labels.array)]).combine_chunks().cast(pa.large_string())
     else:
-        words = as_text(labels)
         try:
+            texts = pa.array(as_text(labels), pa.large_string())
+        except UnicodeError:
+            words = [str(label).encode(errors="replace") for label in labels]
             texts = pa.array(words, pa.large_string())
-        except UnicodeEncodeError:
-            texts = pa.array([word.encode(errors="replace") for word in words], pa.large_string())
     return Vector("STR", pc.replace_substring(texts, "\0", "?"))
 
 
