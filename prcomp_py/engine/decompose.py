@@ -23,8 +23,8 @@ from prcomp_py.engine.standardise import (
 from prcomp_py.engine.threads import interruptibly, turn_at_blas
 from prcomp_py.engine.wide import Mirror
 
-#: Reducing pays once one side is this many times the other...
-_ELONGATED = 2.5
+#: Reducing pays once the rows are this many times the columns, or the columns the rows...
+_TALL, _WIDE = 2, 4
 #: ...and the table has this many cells.
 DIRECT_CELLS = 10_000
 #: From this many components, one SVD takes long enough to want Ctrl-C.
@@ -63,7 +63,7 @@ class Decomposition:
 
 def fewest_tall_rows(width: int) -> int:
     """From this height on, a table is reduced by rows, and needn't be in memory."""
-    return max(int(_ELONGATED * width) + 1, DIRECT_CELLS // width)
+    return max(_TALL * width + 1, DIRECT_CELLS // width)
 
 
 def decompose(source: Source, request: Request) -> Decomposition:
@@ -76,7 +76,7 @@ def decompose(source: Source, request: Request) -> Decomposition:
         with turn_at_blas(min(source.height, source.width)):
             if source.height >= fewest_tall_rows(source.width):
                 found = _tall(source, request)
-            elif source.width >= fewest_tall_rows(source.height):
+            elif source.width >= max(fewest_tall_rows(source.height), _WIDE * source.height):
                 found = _wide(source, request)
             else:
                 found = _direct(source, request)
@@ -88,9 +88,9 @@ def _direct(table: Rows, request: Request) -> Decomposition:
     size = min(table.height, table.width)
     _require_memory(table, 6 * table.height * table.width + 5 * size**2)
     recipe = request.recipe
-    small = table.height * table.width <= 10 * DIRECT_CELLS
+    small = table.height * table.width <= DIRECT_CELLS
     centred, moments = centre_columns(
-        table.read(slice(None)), recipe, np.longdouble if small else np.float64
+        table.borrow(slice(None)), recipe, np.longdouble if small else np.float64
     )
     check_moments(moments, recipe)
     if recipe.scale is not False:
@@ -108,7 +108,7 @@ def _tall(source: Source, request: Request) -> Decomposition:
     divisor = recipe.divisor(stack.height)
     spread = root_mean_squares(stack.rows, divisor)
     moments = check_moments(moments_of(stack.center, spread, recipe), recipe)
-    _, values, right = _svd(stack.rows / moments.scale, request.signs)
+    _, values, right = _svd(_triangle(stack.rows / moments.scale), request.signs)
     sdev = values / np.sqrt(divisor)
     return Decomposition(stack.height, sdev, _kept(right, sdev, request), moments)
 
@@ -118,11 +118,16 @@ def _wide(table: Rows, request: Request) -> Decomposition:
     _require_memory(table, 16 * size**2 + 2 * table.width * min(size, request.rank or size))
     mirror = Mirror(table, request.recipe)
     stack = reduce_rows(mirror, center=False)
-    left, values, _ = _svd(stack.rows.T, request.signs)
+    left, values, _ = _svd(_triangle(stack.rows).T, request.signs)
     sdev = values / np.sqrt(request.recipe.divisor(size))
     kept = _kept(left, sdev, request)
     rotation = mirror.right_vectors(kept, values[: kept.shape[1]])
     return Decomposition(size, sdev, rotation, mirror.moments, _placed(left, values, rotation))
+
+
+def _triangle(stack: Floats) -> Floats:
+    """LAPACK's own first step, taken here so that it doesn't go on to form the long vectors."""
+    return np.asarray(np.linalg.qr(stack, mode="r"), dtype=np.float64)
 
 
 def _svd(matrix: Floats, convention: str) -> tuple[Floats, Floats, Floats]:

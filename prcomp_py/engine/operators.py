@@ -9,7 +9,7 @@ import numpy as np
 
 from prcomp_py.arrays import Floats
 from prcomp_py.engine.memory import installed_bytes
-from prcomp_py.engine.rows import Rows, SparseRows
+from prcomp_py.engine.rows import Rows, even_slices
 from prcomp_py.engine.standardise import (
     Moments,
     Recipe,
@@ -19,6 +19,7 @@ from prcomp_py.engine.standardise import (
     norm,
     unit_near,
 )
+from prcomp_py.engine.storage import SparseRows
 from prcomp_py.engine.threads import in_parallel
 
 Result = TypeVar("Result")
@@ -54,8 +55,7 @@ class Standardised:
             if is_far.any():
                 matrix.data -= (center * is_far)[matrix.indices]
             count = min(_MOST_SPARSE_BLOCKS, 2 * (1 + matrix.nnz // (2 * _SPARSE_BLOCK)))
-            edges = [self.height * number // count for number in range(count + 1)]
-            self._rows = list(map(slice, edges, edges[1:]))
+            self._rows = even_slices(self.height, count)
             self._read: Callable[[slice], Any] = matrix.__getitem__
         else:
             is_far[:] = is_far.any()
@@ -128,10 +128,10 @@ def _dense_moments(table: Rows, recipe: Recipe) -> Moments:
     center = recipe.fixed_center(table.width)
     if center is None:
         first = table.head(1)[0]
-        total = table.fold(lambda _, rows: table.read(rows, first).sum(axis=0), operator.add)
+        total = table.fold(lambda _, rows: table.borrow(rows, first).sum(axis=0), operator.add)
         center = first + total / table.height
     lengths: Floats = table.fold(
-        lambda _, rows: column_norms(table.read(rows, center)), lambda a, b: np.hypot(a, b)
+        lambda _, rows: column_norms(table.borrow(rows, center)), lambda a, b: np.hypot(a, b)
     )
     return moments_of(center, lengths / np.sqrt(recipe.divisor(table.height)), recipe)
 

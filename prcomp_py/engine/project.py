@@ -42,7 +42,7 @@ class Projection:
         weights = self.rotation / self.scale[:, None]
 
         def project(rows: slice) -> None:
-            block = table.read(rows, self.center)
+            block = table.borrow(rows, self.center)
             np.matmul(block, weights, out=scores[rows])
             if residual is not None:
                 residual[rows] = self._residual(block, scores[rows])

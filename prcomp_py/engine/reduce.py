@@ -6,7 +6,7 @@ through their cross-product. So those rows can be replaced by any square root of
 
 import operator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,11 +14,10 @@ from prcomp_py.arrays import Floats, Mask
 from prcomp_py.engine.rows import Rows, Source
 from prcomp_py.engine.standardise import SAFE_SIZES, NotFiniteError, unit_near
 
-#: Cross-products of unit columns carry errors near 1e-15. A direction whose sum of squares is
-#: below this would miss the promised 1e-10, and is measured again.
-WEAK = 3e-5
 #: The provisional centre is the mean of this many rows.
 _SAMPLE_ROWS = 256
+#: Up to this many columns, products are summed in runs of this many rows.
+_NARROW, _RUN = 48, 384
 
 
 class Stack(NamedTuple):
@@ -79,7 +78,12 @@ def _provisional_centre(sample: Floats, center: bool | Floats) -> Floats | None:
         mean: Floats = sample[0] + step
         if not np.isfinite(mean).all():
             raise NotFiniteError
-        return None if (np.abs(mean) <= np.abs(offsets - step).mean(axis=0)).all() else mean
+        spread = np.abs(offsets - step).mean(axis=0)
+        if (np.abs(mean) <= spread).all():
+            return None
+        # With a round centre, whole numbers are subtracted and summed exactly.
+        grain = unit_near(spread) / 8
+        return mean - np.where(spread > SAFE_SIZES[0], np.fmod(mean, grain), 0.0)
 
 
 def _safe_sums(source: Source, shift: Floats | None, want_totals: bool) -> tuple[_Sums, Floats]:
@@ -104,14 +108,24 @@ def _safe_sums(source: Source, shift: Floats | None, want_totals: bool) -> tuple
 def _block_sums(
     shift: Floats | None, unit: Floats | None, want_totals: bool, table: Rows, rows: slice
 ) -> _Sums:
-    block = table.read_for_product(rows, shift) if unit is None else table.read(rows, shift) / unit
-    products = block.T @ block
-    height = block.shape[0]
-    return _Sums(
-        height,
-        np.ones(height) @ block if want_totals else np.zeros(table.width),
-        products if isinstance(products, np.ndarray) else products.toarray(),
+    block = (
+        table.borrow_for_product(rows, shift) if unit is None else table.borrow(rows, shift) / unit
     )
+    height = block.shape[0]
+    totals = np.ones(height) @ block if want_totals else np.zeros(table.width)
+    return _Sums(height, totals, _cross_product(block))
+
+
+def _cross_product(block: Any) -> Floats:
+    """BᵀB. Some BLAS builds add a long narrow block in one run, so it is given in short ones."""
+    height, width = block.shape
+    if width > _NARROW or height < 2 * _RUN or not isinstance(block, np.ndarray):
+        product = block.T @ block
+        return np.asarray(product if isinstance(product, np.ndarray) else product.toarray())
+    runs = block[: height - height % _RUN].reshape(-1, _RUN, width)
+    rest = block[height - height % _RUN :]
+    total = np.add.reduce(runs.transpose(0, 2, 1) @ runs, dtype=np.longdouble)
+    return np.asarray(total + rest.T @ rest, dtype=np.float64)
 
 
 def _add_sums(first: _Sums, second: _Sums) -> _Sums:
@@ -121,7 +135,7 @@ def _add_sums(first: _Sums, second: _Sums) -> _Sums:
 
 
 def _block_largest(shift: Floats | None, columns: Mask, table: Rows, rows: slice) -> Floats:
-    block = table.read(rows)[:, columns] - (0.0 if shift is None else shift[columns])
+    block = table.borrow(rows)[:, columns] - (0.0 if shift is None else shift[columns])
     largest: Floats = np.abs(block).max(axis=0, initial=0.0)
     return largest
 
@@ -130,9 +144,17 @@ def _larger(first: Floats, second: Floats) -> Floats:
     return np.maximum(first, second)
 
 
+def _weak_below(width: int) -> float:
+    """A direction with a smaller sum of squares could miss the promised 1e-10.
+
+    Cross-products of unit columns carry errors of a few 1e-15, which average out over many columns.
+    """
+    return max(3e-5, 1e-3 / width)
+
+
 def _has_no_weak_direction(gram: Floats) -> bool:
     try:
-        np.linalg.cholesky(gram - WEAK * np.eye(len(gram)))
+        np.linalg.cholesky(gram - _weak_below(len(gram)) * np.eye(len(gram)))
     except np.linalg.LinAlgError:
         return False
     return True
@@ -158,7 +180,7 @@ def _root_from_second_pass(
     costs npq, which makes the usual case of a few collinear columns cheap.
     """
     values, basis = np.linalg.eigh(gram)
-    count = int(np.searchsorted(values, 2 * WEAK))
+    count = int(np.searchsorted(values, 2 * _weak_below(len(gram))))
     # With most directions weak, it is cheaper to measure them all than to pair them with the rest.
     count = count if 0 < 2 * count < len(values) else len(values)
     directions = basis[:, :count] * weights[:, None]
@@ -180,8 +202,8 @@ def _root_from_second_pass(
 
 def _block_products(mean: Floats, directions: Floats, table: Rows, rows: slice) -> Floats:
     """The products of the block's coordinates with themselves, above those with its columns."""
-    block = table.read(rows, mean)
+    block = table.borrow(rows, mean)
     along = block @ directions
     if along.shape == block.shape:
-        return along.T @ along
-    return np.vstack([along.T @ along, block.T @ along])
+        return _cross_product(along)
+    return np.vstack([_cross_product(along), block.T @ along])

@@ -1,29 +1,34 @@
 """Tables as the engine sees them: something that hands out blocks of rows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from prcomp_py.arrays import Floats, Positions
+from prcomp_py.engine.scratch import kept
 from prcomp_py.engine.threads import in_parallel
 from prcomp_py.progress import with_progress
 
 Summary = TypeVar("Summary")
 Selection: TypeAlias = slice | Positions
-#: Gives the chosen cells of one column, with NaN for gaps.
-Column: TypeAlias = Callable[[Selection], NDArray[Any]]
 
 #: Small enough to stay in cache, large enough to hide Python's overhead.
-BLOCK_CELLS = 2**18
+BLOCK_CELLS = 2**19
 #: Up to here BLAS starts no threads, so a job needn't wait its turn.
-SMALL_CELLS = 4096
+SMALL_CELLS = 1024
 #: Fewer rows than this starve the matrix product when there are many columns.
 _FULL_SPEED_ROWS = 2048
-#: Below this share of non-zero cells, a sparse product beats a dense one.
-_SPARSE_DENSITY = 0.03
+_MOST_CELLS = 2**23
+#: The arithmetic that repays starting a thread.
+_WORTH_A_THREAD = 2e7
+
+
+def even_slices(size: int, count: int) -> list[slice]:
+    """``count`` slices of nearly equal length that cover ``size``."""
+    edges = [size * number // count for number in range(count + 1)]
+    return list(map(slice, edges, edges[1:]))
 
 
 def merge_in_pairs(
@@ -63,31 +68,37 @@ class Rows(Source):
     """A table of known height, of which any rows can be read."""
 
     height: int
-    #: How many cells a block should hold.
-    block_cells = BLOCK_CELLS
 
     @abstractmethod
+    def borrow(self, rows: Selection, shift: Floats | None = None) -> Floats:
+        """The rows less ``shift``, good until this thread borrows again.
+
+        Without a shift they may be a view of the user's data, and must not be written to.
+        """
+
+    def borrow_for_product(self, rows: Selection, shift: Floats | None) -> Any:
+        """As ``borrow``, in whichever form multiplies fastest."""
+        return self.borrow(rows, shift)
+
+    def borrow_columns(self, columns: slice, shift: Floats | None = None) -> Floats:
+        """As ``borrow``, for whole columns. Tables that can be wide do better than this."""
+        return self.borrow(slice(None))[:, columns] - (0.0 if shift is None else shift)
+
     def read(self, rows: Selection, shift: Floats | None = None) -> Floats:
-        """The rows less ``shift``, as a new array; without a shift, possibly as a view."""
-
-    def read_for_product(self, rows: Selection, shift: Floats | None) -> Any:
-        """As ``read``, in whichever form multiplies fastest."""
-        return self.read(rows, shift)
-
-    def read_columns(self, columns: slice) -> Floats:
-        """Whole columns, possibly as a view."""
-        return self.read(slice(None))[:, columns]
+        """The rows less ``shift``, to keep but not to write to."""
+        return kept(self.borrow(rows, shift))
 
     def head(self, count: int) -> Floats:
         return self.read(slice(count))
 
     def blocks(self) -> list[slice]:
-        """Blocks of nearly equal height, at least one."""
-        most = max(self.block_cells // self.width, min(2 * self.width, _FULL_SPEED_ROWS), 1)
+        """Blocks of nearly equal height: one, or an even number to share between cores."""
+        full_speed = min(2 * self.width, _FULL_SPEED_ROWS, _MOST_CELLS // self.width)
+        most = max(BLOCK_CELLS // self.width, full_speed, 1)
         count = max(1, -(-self.height // most))
-        count += count % 2 if count > 1 else 0
-        edges = [self.height * number // count for number in range(count + 1)]
-        return list(map(slice, edges, edges[1:]))
+        if count > 1 or self.height * self.width * (self.width + 20) > _WORTH_A_THREAD:
+            count += count % 2
+        return even_slices(self.height, count)
 
     def fold(
         self,
@@ -108,76 +119,3 @@ class Rows(Source):
     def each_block(self, work: Callable[[slice], None]) -> None:
         """Call ``work`` on every block, in parallel."""
         self.fold(lambda _, block: work(block), lambda *_: None)
-
-
-def _shifted(block: NDArray[Any], shift: Floats | None) -> Floats:
-    if shift is not None and block.dtype == np.float64:
-        return np.subtract(block, shift)
-    if block.dtype == np.float64 and 8 in block.strides and min(block.strides) > 0:
-        return block
-    # BLAS takes neither other types nor steps along both axes.
-    floats = block.astype(np.float64)
-    return floats if shift is None else np.subtract(floats, shift, out=floats)
-
-
-class ArrayRows(Rows):
-    """A two-dimensional array of any real type, in memory or mapped from a file."""
-
-    def __init__(self, array: NDArray[Any]) -> None:
-        self.array = array
-        self.height, self.width = array.shape
-
-    def read(self, rows: Selection, shift: Floats | None = None) -> Floats:
-        return _shifted(self.array[rows], shift)
-
-    def read_columns(self, columns: slice) -> Floats:
-        return _shifted(self.array[:, columns], None)
-
-
-class ColumnRows(Rows):
-    """Columns that are stored apart, as in most data frames."""
-
-    def __init__(self, columns: Sequence[Column], height: int) -> None:
-        self.columns = columns
-        self.height, self.width = height, len(columns)
-
-    def read(self, rows: Selection, shift: Floats | None = None) -> Floats:
-        block = np.array([column(rows) for column in self.columns], dtype=np.float64).T
-        return block if shift is None else np.subtract(block, shift, out=block)
-
-    def read_columns(self, columns: slice) -> Floats:
-        return ColumnRows(self.columns[columns], self.height).read(slice(None))
-
-
-class SparseRows(Rows):
-    """A SciPy sparse matrix, compressed along its longer side."""
-
-    def __init__(self, matrix: Any) -> None:
-        self.height, self.width = matrix.shape
-        self.matrix = matrix.tocsr() if self.height >= self.width else matrix.tocsc()
-
-    def read(self, rows: Selection, shift: Floats | None = None) -> Floats:
-        return _shifted(self.matrix[rows].toarray(), shift)
-
-    def read_for_product(self, rows: Selection, shift: Floats | None) -> Any:
-        if shift is None and self.matrix.nnz < _SPARSE_DENSITY * self.height * self.width:
-            return self.matrix[rows].astype(np.float64)
-        return self.read(rows, shift)
-
-    def read_columns(self, columns: slice) -> Floats:
-        return _shifted(self.matrix[:, columns].toarray(), None)
-
-
-class ChosenRows(Rows):
-    """Some rows of another table, without a copy of them."""
-
-    def __init__(self, whole: Rows, positions: Positions) -> None:
-        self.whole, self.positions = whole, positions
-        self.height, self.width = len(positions), whole.width
-        self.block_cells = whole.block_cells
-
-    def read(self, rows: Selection, shift: Floats | None = None) -> Floats:
-        return self.whole.read(self.positions[rows], shift)
-
-    def read_columns(self, columns: slice) -> Floats:
-        return self.whole.read_columns(columns)[self.positions]

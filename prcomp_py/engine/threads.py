@@ -2,12 +2,13 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -20,18 +21,23 @@ _allowed: ContextVar[int | None] = ContextVar("allowed", default=None)
 _is_scheduled = ContextVar("is_scheduled", default=False)
 
 
-class _Turns:
-    """The BLAS thread count is global and changes rounding, so large jobs take turns."""
+class _Shared:
+    """What the whole process shares, and a forked one needs anew."""
 
-    lock = threading.RLock()
+    #: The BLAS thread count is global and changes rounding, so large jobs take turns.
+    turn: threading.RLock
+    #: Kept between jobs, because starting a thread costs as much as a mid-sized pass.
+    helpers: ThreadPoolExecutor
 
     @classmethod
     def reset(cls) -> None:
-        cls.lock = threading.RLock()
+        cls.turn = threading.RLock()
+        cls.helpers = ThreadPoolExecutor(os.cpu_count(), "prcomp")
 
 
+_Shared.reset()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_Turns.reset)
+    os.register_at_fork(after_in_child=_Shared.reset)
 
 
 @cache
@@ -58,7 +64,7 @@ def turn_at_blas(size: int = 0) -> Iterator[int]:
 
     Yields the number of threads that the user allows.
     """
-    with _Turns.lock:
+    with _Shared.turn:
         present = _blas_threads()
         allowed = _allowed.get() or present
         token = _allowed.set(allowed)
@@ -86,18 +92,66 @@ def in_parallel(
     work: Callable[[Task], Result], tasks: Sequence[Task]
 ) -> Iterator[Iterator[Result]]:
     """The tasks' results in order, from one thread for each core that BLAS may use."""
-    if _is_scheduled.get():
-        yield map(work, tasks)
-        return
-    with turn_at_blas() as allowed:
+    with nullcontext(1) if _is_scheduled.get() else turn_at_blas() as allowed:
         if min(allowed, len(tasks)) < 2:
             yield map(work, tasks)
             return
-        pool = ThreadPoolExecutor(allowed, initializer=_limit_new_thread, initargs=(1,))
+        team = _Team(work, tasks)
         try:
-            yield pool.map(work, tasks)
+            team.start(min(allowed, len(tasks)) - 1)
+            yield team.results()
         finally:
-            pool.shutdown(cancel_futures=True)
+            team.stop()
+
+
+class _Team(Generic[Task, Result]):
+    """Threads that claim tasks one by one.
+
+    The caller is one of them. ``Executor.map`` would wake it for each result, to compete with the
+    workers for a core, and that costs as much as a small block.
+    """
+
+    def __init__(self, work: Callable[[Task], Result], tasks: Sequence[Task]) -> None:
+        self._work, self._count = work, len(tasks)
+        self._unclaimed = deque(enumerate(tasks))
+        self._done: dict[int, Result] = {}
+        self._errors: list[BaseException] = []
+        self._helpers: list[Future[None]] = []
+
+    def start(self, helpers: int) -> None:
+        for _ in range(helpers):
+            self._helpers.append(_Shared.helpers.submit(self._help))
+
+    def stop(self) -> None:
+        self._unclaimed.clear()
+        wait([helper for helper in self._helpers if not helper.cancel()])
+
+    def results(self) -> Iterator[Result]:
+        for at in range(self._count):
+            while at not in self._done and self._do_next():
+                pass
+            if at not in self._done:
+                self.stop()
+            if self._errors:
+                raise self._errors[0]
+            yield self._done.pop(at)
+
+    def _do_next(self) -> bool:
+        try:
+            at, task = self._unclaimed.popleft()
+        except IndexError:
+            return False
+        self._done[at] = self._work(task)
+        return True
+
+    def _help(self) -> None:
+        try:
+            _limit_new_thread(1)
+            while self._do_next():
+                pass
+        except BaseException as error:
+            self._errors.append(error)
+            self._unclaimed.clear()
 
 
 def interruptibly(work: Callable[[], Result]) -> Result:

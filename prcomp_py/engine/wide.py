@@ -22,7 +22,7 @@ class Mirror(Rows):
         self.moments = Moments(*np.empty((3, self.height)))
 
         def measure(columns: slice) -> None:
-            _, found = centre_columns(table.read_columns(columns), recipe.for_columns(columns))
+            _, found = centre_columns(table.borrow_columns(columns), recipe.for_columns(columns))
             for whole, part in zip(self.moments, found, strict=True):
                 whole[columns] = part
 
@@ -30,9 +30,9 @@ class Mirror(Rows):
         check_moments(self.moments, recipe)
         self.is_scaled = recipe.scale is not False
 
-    def read(self, rows: Selection, shift: Floats | None = None) -> Floats:
+    def borrow(self, rows: Selection, shift: Floats | None = None) -> Floats:
         assert isinstance(rows, slice)
-        block = self.table.read_columns(rows) - self.moments.center[rows]
+        block = self.table.borrow_columns(rows, self.moments.center[rows])
         if self.is_scaled:
             block /= self.moments.scale[rows]
         return block.T if shift is None or not shift.any() else block.T - shift

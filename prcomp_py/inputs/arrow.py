@@ -6,7 +6,8 @@ from typing import Any
 import pandas as pd
 from numpy.typing import NDArray
 
-from prcomp_py.engine.rows import Column, ColumnRows, Selection
+from prcomp_py.engine.rows import Selection
+from prcomp_py.engine.storage import Column, column_rows
 from prcomp_py.inputs.labels import require_distinct
 from prcomp_py.inputs.table import Table
 
@@ -33,7 +34,7 @@ def arrow_table(arrow: Any) -> Table | None:
         return None
     names = pd.Index(arrow.column_names)
     require_distinct(names, "the table")
-    rows = ColumnRows([_column(cells) for cells in arrow.itercolumns()], arrow.num_rows)
+    rows = column_rows([_column(cells) for cells in arrow.itercolumns()], arrow.num_rows)
     return Table.labelled(rows, None, names)
 
 

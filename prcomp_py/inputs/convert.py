@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from prcomp_py.arrays import Positions
-from prcomp_py.engine.rows import ArrayRows, SparseRows
+from prcomp_py.engine.storage import ArrayRows, SparseRows
 from prcomp_py.errors import counted
 from prcomp_py.inputs.arrow import arrow_table, is_arrow_like, to_arrow
 from prcomp_py.inputs.frames import frame_table

@@ -7,14 +7,13 @@ import numpy as np
 import pandas as pd
 
 from prcomp_py.arrays import Floats
-from prcomp_py.engine.rows import ArrayRows, Column, ColumnRows, Rows, Selection
+from prcomp_py.engine.rows import Rows, Selection
+from prcomp_py.engine.storage import SHORT_COLUMN, ArrayRows, Column, column_rows
 from prcomp_py.inputs.numeric import REAL_KINDS, as_numbers, is_real, refuse_non_numeric
 from prcomp_py.inputs.table import Table
 
 #: Up to here, one copy costs less than taking the frame apart.
 _COPIED_CELLS = 2**19
-#: With columns this short, pandas' overhead for each outweighs a copy.
-_SHORT_COLUMN = 4000
 
 
 def frame_table(frame: pd.DataFrame, argument: str) -> Table:
@@ -24,15 +23,16 @@ def frame_table(frame: pd.DataFrame, argument: str) -> Table:
 
 def _rows(frame: pd.DataFrame, argument: str) -> Rows:
     height, width = frame.shape
-    if height * width <= _COPIED_CELLS or height <= _SHORT_COLUMN or _is_one_array(frame):
-        # Categories of numbers would come through as numbers, so the types are checked too.
-        dtypes = frame.dtypes.to_numpy()
-        if all(isinstance(d, np.dtype) and d.kind in REAL_KINDS for d in set(dtypes)):
-            return ArrayRows(frame.to_numpy(None if len(set(dtypes)) == 1 else np.float64))
+    if height * width <= _COPIED_CELLS or height <= SHORT_COLUMN or _is_one_array(frame):
+        dtypes = set(frame.dtypes.to_numpy())
+        if all(dtype.kind in REAL_KINDS for dtype in dtypes):
+            if not all(isinstance(dtype, np.dtype) for dtype in dtypes):
+                return ArrayRows(frame.to_numpy(np.float64, na_value=np.nan))
+            return ArrayRows(frame.to_numpy(None if len(dtypes) == 1 else np.float64))
     series = [column for _, column in frame.items()]
     if not all(map(is_real, series)):
         refuse_non_numeric(frame, argument)
-    return ColumnRows([_column(column) for column in series], height)
+    return column_rows([_column(column) for column in series], height)
 
 
 def _is_one_array(frame: pd.DataFrame) -> bool:

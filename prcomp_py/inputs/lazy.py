@@ -12,7 +12,8 @@ from prcomp_py.arrays import Floats
 from prcomp_py.engine.decompose import Decomposition, fewest_tall_rows
 from prcomp_py.engine.memory import require_memory
 from prcomp_py.engine.project import Projection
-from prcomp_py.engine.rows import ArrayRows, Rows, Source, merge_in_pairs
+from prcomp_py.engine.rows import Rows, Source, merge_in_pairs
+from prcomp_py.engine.storage import ArrayRows
 from prcomp_py.engine.threads import on_this_thread
 from prcomp_py.extras import require
 from prcomp_py.inputs.convert import Chooser, as_table

@@ -9,7 +9,8 @@ import pandas as pd
 from prcomp_py.arrays import Floats, Positions
 from prcomp_py.engine.decompose import Decomposition
 from prcomp_py.engine.project import Projection
-from prcomp_py.engine.rows import ChosenRows, Rows, Source
+from prcomp_py.engine.rows import Rows, Source
+from prcomp_py.engine.storage import ChosenRows
 from prcomp_py.inputs.labels import counts_from_zero
 
 
@@ -95,7 +96,7 @@ class Table:
 
     def first_bad_cell(self) -> BadCell | None:
         for rows in self.rows.blocks():
-            block = self.rows.read(rows)
+            block = self.rows.borrow(rows)
             bad = ~np.isfinite(block)
             if bad.any():
                 row, column = divmod(int(bad.argmax()), self.rows.width)
@@ -106,7 +107,7 @@ class Table:
         has_gap = np.empty(self.rows.height, dtype=bool)
 
         def look(rows: slice) -> None:
-            has_gap[rows] = np.isnan(self.rows.read(rows)).any(axis=1)
+            has_gap[rows] = np.isnan(self.rows.borrow(rows)).any(axis=1)
 
         self.rows.each_block(look)
         positions = np.flatnonzero(has_gap)

@@ -14,7 +14,6 @@ from prcomp_py.interpretation.resampling import held_out_squares, random_folds, 
 from prcomp_py.models.prcomp import prcomp
 
 _SHUFFLED_QUANTILE = 0.95
-#: Below this size, BLAS's own threads cost more than they give.
 #: Shares of the variance this close are equal, so that rounding never decides a count.
 _TIE = 1e-11
 _MEANINGS = {

@@ -8,8 +8,8 @@ import pandas as pd
 
 from prcomp_py.arrays import Floats, Mask
 from prcomp_py.engine.decompose import Request, decompose
-from prcomp_py.engine.rows import ArrayRows
 from prcomp_py.engine.standardise import Recipe, column_norms
+from prcomp_py.engine.storage import ArrayRows
 from prcomp_py.engine.threads import turn_at_blas
 from prcomp_py.errors import counted, listed, warn
 from prcomp_py.inputs.arguments import count, flag, number

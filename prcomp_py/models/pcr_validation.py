@@ -10,8 +10,8 @@ import pandas as pd
 from prcomp_py.arrays import Floats, Positions
 from prcomp_py.components import Components
 from prcomp_py.engine.decompose import Request, decompose
-from prcomp_py.engine.rows import ArrayRows
 from prcomp_py.engine.standardise import ConstantColumnsError, Recipe, column_norms
+from prcomp_py.engine.storage import ArrayRows
 from prcomp_py.inputs.arguments import count
 from prcomp_py.interpretation.eigenvalues import leading
 from prcomp_py.interpretation.precision import numerical_rank, require_variance, rounding_level

@@ -16,7 +16,7 @@ from scipy import sparse
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from prcomp_py import prcomp, progress
-from prcomp_py.engine.rows import ArrayRows
+from prcomp_py.engine.storage import ArrayRows
 from tests.tables import assert_same_fit, make_table
 
 
@@ -36,10 +36,10 @@ def test_fits_from_several_threads_give_the_same_bits():
 
 
 def test_a_limit_of_one_thread_is_respected(monkeypatch):
-    table, readers, read = make_table("plain", 1, 200_000, 8), set(), ArrayRows.read
+    table, readers, read = make_table("plain", 1, 200_000, 8), set(), ArrayRows.borrow
     expected = prcomp(table)
     monkeypatch.setattr(
-        ArrayRows, "read", lambda *args: readers.add(threading.get_ident()) or read(*args)
+        ArrayRows, "borrow", lambda *args: readers.add(threading.get_ident()) or read(*args)
     )
     with threadpool_limits(1):
         assert_array_equal(prcomp(table).x, expected.x)
