@@ -159,7 +159,8 @@ class PrcompTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _checked(self, table: Any, is_fitting: bool) -> Any:
         """Only the shape and the names: ``prcomp`` checks the cells on its way through them."""
         is_frame = isinstance(table, pd.DataFrame) or hasattr(table, "__arrow_c_stream__")
-        if is_frame and len(table.shape) == 2:
+        # scikit-learn would drop a mask, and expose the cells beneath it.
+        if (is_frame or np.ma.isMaskedArray(table)) and len(table.shape) == 2:
             return validate_data(self, table, reset=is_fitting, skip_check_array=True)
         return validate_data(
             self, table, reset=is_fitting, accept_sparse=("csr", "csc"), ensure_all_finite=False

@@ -74,5 +74,7 @@ def test_bad_input():
         step.inverse_transform(ARRESTS)
     with pytest.raises(ValueError, match="contains NaN"):
         step.transform(ARRESTS.assign(Rape=np.nan))
+    with pytest.raises(ValueError, match="missing values"):
+        step.fit(np.ma.masked_greater(ARRESTS.to_numpy(), 300))
     with pytest.raises((TypeError, ValueError), match="Species"):
         step.fit(datasets.load("iris"))

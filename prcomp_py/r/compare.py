@@ -126,7 +126,9 @@ def _verdict(found: Findings, matches: Callable[[str], bool]) -> str:
 
 
 def _notes(found: Findings) -> list[str]:
-    notes = [f"Tied, and so compared as a subspace: {_named(group)}" for group in found.tied]
+    notes = [
+        f"Tied or null, and so compared as a subspace: {_named(group)}" for group in found.tied
+    ]
     if found.arbitrary:
         notes.append(f"Arbitrary in direction, and so compared by size: {_named(found.arbitrary)}")
     return notes

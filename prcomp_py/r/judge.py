@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prcomp_py.arrays import Floats, Positions
+from prcomp_py.arrays import Floats
 from prcomp_py.engine.standardise import column_norms
 
 #: The package's promise for each standard deviation, relative to itself.
@@ -37,7 +37,7 @@ class Findings:
     #: Differences that rounding does not explain.
     faults: list[str] = field(default_factory=list)
     flipped: list[int] = field(default_factory=list)
-    #: Groups that were compared as subspaces.
+    #: Tied groups and null components, which were compared as subspaces.
     tied: list[list[int]] = field(default_factory=list)
     #: Components that are an arbitrary part of a subspace, so that only their sizes compare.
     arbitrary: list[int] = field(default_factory=list)
@@ -106,23 +106,22 @@ def _compare_components(found: Findings, ours: Fields, theirs: Fields, allowed: 
                 found.measure("x", own, other, 10 * error + sdev[whole[0]] - sdev[whole[-1]])
             continue
         angle = 10 * (_RELATIVE + error / min(gaps[group[0]], gaps[group[-1] + 1]))
-        turn = _lined_up(found, group, ours.rotation[:, group], theirs.rotation[:, group], angle)
+        own, other = ours.rotation[:, group], theirs.rotation[:, group]
+        turn = _nearest_turn(own, other)
+        found.measure("rotation", own @ turn, other, angle)
+        if len(group) > 1 or sdev[group[0]] <= 10 * error:
+            found.tied.append(group.tolist())
+        elif turn[0, 0] < 0:
+            found.flipped.append(int(group[0]))
         if scores:
             margin = angle * reach + 10 * error
             found.measure("x", scores[0][:, group] @ turn, scores[1][:, group], margin)
 
 
-def _lined_up(
-    found: Findings, group: Positions, own: Floats, other: Floats, angle: float
-) -> Floats:
+def _nearest_turn(own: Floats, other: Floats) -> Floats:
     """The orthogonal map that takes our components nearest to R's: for one, just a sign."""
     left, _, right = np.linalg.svd(own.T @ other)
     turn: Floats = left @ right
-    found.measure("rotation", own @ turn, other, angle)
-    if len(group) > 1:
-        found.tied.append(group.tolist())
-    elif turn[0, 0] < 0:
-        found.flipped.append(int(group[0]))
     return turn
 
 

@@ -74,13 +74,16 @@ def test_signs_are_told_apart():
     result = compare_with_r(ARRESTS, scale=True, signs="textbook", rscript=rscript_of("45"))
     assert result.agrees
     assert result.verdict == 'the same up to the signs of PC2 and PC3, which signs="r" would match'
+    old = compare_with_r(ARRESTS, scale=True, rscript=rscript_of("36"))
+    assert old.verdict.endswith('PC2 and PC3, which signs="textbook" would match')
+    assert old.flipped == ["PC2", "PC3"]
 
 
 @pytest.mark.live_r
 def test_ties():
     result = compare_with_r(TIED, rscript=rscript_of("45"))
     assert result.agrees
-    assert result.notes == ["Tied, and so compared as a subspace: PC2 and PC3"]
+    assert result.notes == ["Tied or null, and so compared as a subspace: PC2 and PC3"]
 
 
 @pytest.mark.live_r
@@ -96,6 +99,7 @@ def test_ties():
 def test_real_disagreements(x, data, options, verdict):
     result = compare_with_r(x, data, rscript=rscript_of("45"), **options)
     assert not result.agrees
+    assert not result
     assert result.verdict.startswith(verdict)
     assert verdict in str(result)
 
@@ -114,7 +118,7 @@ def test_names_stay_text_and_bits_are_kept(monkeypatch):
 
 @pytest.mark.live_r
 def test_working_rpy2_and_no_rds_extra(default_r, monkeypatch):
-    pytest.importorskip("_rinterface_cffi_abi")
+    pytest.importorskip("rpy2")
     monkeypatch.setitem(sys.modules, "rdata", None)
     result = compare_with_r("~ .", ARRESTS)
     assert (result.bridge, result.verdict) == ("rpy2", "identical")
@@ -157,6 +161,13 @@ def test_a_small_error_in_any_field_is_a_disagreement(field):
     wrong.flat[-1] *= 1 + 1e-5
     assert compare.judge(ours, ours).faults == []
     assert compare.judge(ours, ours._replace(**{field: wrong})).faults == [f"{field} differs"]
+
+
+def test_a_null_components_sign_is_no_difference():
+    ours = compare._fields(prcomp(RANDOM[:, [0, 1, 0]]))
+    signs = np.array([1, -1, -1])
+    found = compare.judge(ours, ours._replace(rotation=ours.rotation * signs, x=ours.x * signs))
+    assert (found.faults, found.flipped, found.tied) == ([], [1], [[2]])
 
 
 def test_only_tied_components_may_turn():

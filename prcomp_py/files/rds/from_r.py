@@ -86,6 +86,11 @@ def _per_variable(value: Value, what: str, variables: pd.Index) -> SeriesOrFalse
         isinstance(value, Vector) and value.kind == "LGL" and not value.values.any()
     ):
         return False
+    if isinstance(value, Vector) and value.kind == "LGL" and value.values.tolist() == [1]:
+        raise UnreadableError(
+            f"the fit says only that {what} is TRUE, as irlba's do, so it could not score new "
+            f"rows. In R, set fit${what} to the numbers that were used, and save it again"
+        )
     if len(numbers := floats_in(value, what)) != len(variables):
         raise DamagedError(f"{what} does not have one number for each variable")
     return pd.Series(numbers, variables.view())

@@ -6,7 +6,6 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 from uuid import UUID
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from prcomp_py.files.rds.objects import DamagedError, Value, Vector, vector_of
+from prcomp_py.files.rds.tables import zone_named
 
 Description = dict[str, Any]
 
@@ -164,7 +164,7 @@ def _zone_name(moments: Any) -> str | None:
 
 
 def _zone(name: str) -> dt.tzinfo:
-    return ZoneInfo(name) if name[0].isalpha() else dt.timezone(dt.timedelta(seconds=float(name)))
+    return zone_named(name) if name[0].isalpha() else dt.timezone(dt.timedelta(seconds=float(name)))
 
 
 def _to_json(cell: Any) -> Any:

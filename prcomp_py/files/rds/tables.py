@@ -1,6 +1,7 @@
 """R's data frames and matrices as pandas frames."""
 
 from collections.abc import Iterator
+from datetime import tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -81,6 +82,11 @@ def floats_in(value: Value, what: str) -> Floats:
     if vector.kind == "REAL":
         return np.asarray(vector.values)
     return np.where(vector.values == INTEGER_NA, np.nan, vector.values)
+
+
+def zone_named(name: str) -> tzinfo:
+    """pandas' own object for a zone. Only an IANA name passes, as pandas would also take a path."""
+    return pd.DatetimeTZDtype(tz=ZoneInfo(name).key).tz
 
 
 def _data_frame(table: Vector) -> pd.DataFrame:
@@ -167,6 +173,6 @@ def _times(vector: Vector) -> Any:
         return pd.array(ticks.view("m8[us]" if is_span else "M8[us]"))
     moments = pd.DatetimeIndex(ticks.view("M8[us]"), tz="UTC")
     try:
-        return moments.tz_convert(ZoneInfo(strings_in(vector.attributes.get("tzone"))[0])).array
+        return moments.tz_convert(zone_named(strings_in(vector.attributes.get("tzone"))[0])).array
     except (LookupError, OSError, ValueError):
         return moments.array

@@ -57,7 +57,16 @@ def r_object(fit: Fit, scores: pd.DataFrame | None) -> Vector:
 
 def names_in_r(labels: pd.Index) -> Vector:
     """Labels as a character vector. R's text can hold neither NUL nor half a surrogate pair."""
-    if labels.dtype.kind in "iu" or isinstance(labels.dtype, pd.StringDtype):
+    if isinstance(labels, pd.DatetimeIndex):
+        # R shows local times without their offsets, which pandas is very slow to write.
+        labels = labels.tz_localize(None)
+    if isinstance(labels, pd.MultiIndex):
+        levels = [
+            names_in_r(level).values.take(pa.array(codes, mask=codes < 0)).fill_null("NA")
+            for level, codes in zip(labels.levels, map(np.asarray, labels.codes), strict=True)
+        ]
+        texts = pc.binary_join_element_wise(*levels, pa.scalar(".", pa.large_string()))
+    elif labels.dtype.kind in "iu" or isinstance(labels.dtype, pd.StringDtype):
         texts = pa.chunked_array([pa.array(labels.array)]).combine_chunks().cast(pa.large_string())
     else:
         try:

@@ -119,8 +119,9 @@ def test_shapes_of_tables(folder):
 @pytest.mark.parametrize(
     ("path", "name", "message"),
     [
-        (TABLES, None, "holds 'mixed', 'tibble', .*'helper', 'others'. Choose one with name="),
-        (TABLES, "mxed", "object 'mxed' not found; it holds 'mixed'"),
+        (TABLES, None, "holds 'unscaled', 'mixed', .*'helper', 'others'. Choose one with name="),
+        (TABLES, "mxed", "object 'mxed' not found; it holds 'unscaled'"),
+        (TABLES, "unscaled", "says only that scale is TRUE"),
         (TABLES, "helper", "is a function, not a prcomp"),
         (TABLES, "others", "is a list, not a prcomp"),
         (TABLES, "huge", "column 'id' is a sequence past the limit"),
