@@ -12,13 +12,18 @@ class PrcompWarning(UserWarning):
     """The category of every warning that this package gives."""
 
 
-def warn(message: str) -> None:
-    """Warn, pointing at the first caller outside this package."""
-    frame: FrameType | None = sys._getframe()
+def users_frame() -> tuple[FrameType | None, int]:
+    """The first caller outside this package, and its stack level as our own caller counts it."""
+    frame: FrameType | None = sys._getframe(1)
     level = 1
     while frame and frame.f_globals.get("__name__", "").startswith("prcomp_py."):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, PrcompWarning, stacklevel=level)
+    return frame, level
+
+
+def warn(message: str) -> None:
+    """Warn, pointing at the user's own line."""
+    warnings.warn(message, PrcompWarning, stacklevel=users_frame()[1])
 
 
 def quoted(label: object) -> str:

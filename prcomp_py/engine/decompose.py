@@ -27,6 +27,8 @@ from prcomp_py.engine.wide import Mirror
 _TALL, _WIDE = 2, 4
 #: ...and the table has this many cells.
 DIRECT_CELLS = 10_000
+#: Up to this many copies of one number add up exactly in extended precision.
+_EXACT_LONG_SUM = 2048
 #: From this many components, one SVD takes long enough to want Ctrl-C.
 _SLOW_SIZE = 1000
 
@@ -88,7 +90,7 @@ def _direct(table: Rows, request: Request) -> Decomposition:
     size = min(table.height, table.width)
     _require_memory(table, 6 * table.height * table.width + 5 * size**2)
     recipe = request.recipe
-    small = table.height * table.width <= DIRECT_CELLS
+    small = table.height * table.width <= DIRECT_CELLS and table.height <= _EXACT_LONG_SUM
     centred, moments = centre_columns(
         table.borrow(slice(None)), recipe, np.longdouble if small else np.float64
     )

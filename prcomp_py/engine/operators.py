@@ -146,7 +146,7 @@ def _sparse_moments(matrix: Any, recipe: Recipe) -> Moments:
 
     def total(about: Floats, power: int) -> Floats:
         stored = np.bincount(columns, (values - about[columns]) ** power, minlength=width)
-        return stored + zeros * (-about) ** power
+        return np.asarray(stored + zeros * (-about) ** power, dtype=np.float64)
 
     center = recipe.fixed_center(width)
     if center is None:

@@ -120,12 +120,10 @@ def centre_columns(
     with np.errstate(all="ignore"):
         center = recipe.fixed_center(width)
         if center is None:
-            # Summing offsets keeps a constant column exact, and a large level harmless.
-            first = columns[0].astype(accumulator)
-            offsets = np.add.reduce(columns - first, axis=0)
-            exact = accumulator is not np.float64 and _HAS_LONG_SUMS
-            mean = (first * height + offsets) / height if exact else first + offsets / height
-            center = mean.astype(np.float64)
+            center = (np.add.reduce(columns, axis=0, dtype=accumulator) / height).astype(np.float64)
+            if accumulator is np.float64 or not _HAS_LONG_SUMS:
+                # A second look keeps a constant column exact, and a large level harmless.
+                center += np.add.reduce(columns - center, axis=0) / height
         centred = columns - center
     spread = root_mean_squares(centred, recipe.divisor(height), accumulator)
     return centred, moments_of(center, spread, recipe)

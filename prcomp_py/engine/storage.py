@@ -26,10 +26,11 @@ def _shifted(block: NDArray[Any], shift: Floats | None) -> Floats:
         return block
     by_column = abs(block.strides[0]) < abs(block.strides[1])
     out = scratch(block.shape[::-1]).T if by_column else scratch(block.shape)
-    if shift is not None and is_float:
-        return np.subtract(block, shift, out=out)
-    out[...] = block
-    return out if shift is None else np.subtract(out, shift, out=out)
+    if shift is None or not is_float:
+        out[...] = block
+    if shift is not None:
+        np.subtract(block if is_float else out, shift, out=out)
+    return out
 
 
 class ArrayRows(Rows):

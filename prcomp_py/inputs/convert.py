@@ -49,7 +49,7 @@ def as_table(data: Any, argument: str = "x", choose: Chooser = lambda _: None) -
         if table := arrow_table(arrow):
             return table
         data = arrow.to_pandas(split_blocks=True)
-    elif isinstance(data, Mapping) or is_records(data):
+    elif (isinstance(data, Mapping) and not is_sparse(data)) or is_records(data):
         data = as_frame(data, argument)
     if isinstance(data, pd.DataFrame):
         chosen = choose(data.columns)

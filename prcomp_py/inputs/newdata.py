@@ -35,7 +35,7 @@ def matching_columns(wanted: pd.Index, offered: pd.Index) -> Positions | None:
 def require_two_dimensions(newdata: object) -> None:
     """Refuse a vector, which could be one row or one column."""
     is_flat_list = isinstance(newdata, list | tuple) and bool(newdata) and np.isscalar(newdata[0])
-    is_one_record = isinstance(newdata, dict) and all(map(np.isscalar, newdata.values()))
+    is_one_record = type(newdata) is dict and all(map(np.isscalar, newdata.values()))
     is_flat_array = len(getattr(newdata, "shape", ())) == 1 and not is_records(newdata)
     if is_flat_list or is_one_record or is_flat_array:
         raise TypeError(

@@ -1,40 +1,52 @@
-"""The ``Call:`` that R prints above a ``princomp`` fit."""
+"""A fit's call, as it would have been written in R."""
 
-import sys
-from collections.abc import Mapping
-from types import FrameType
+from collections.abc import Iterable, Mapping
+from numbers import Real
 
-#: R starts a new line at the first chance after this many characters.
+import numpy as np
+
+from prcomp_py.errors import users_frame
+
+#: R starts a new line at the first chance after this many bytes.
 _LINE = 60
 
 
-def call_text(function: str, arguments: Mapping[str, object]) -> str:
-    """The call as it would be written in R, with tables under their caller's names."""
-    lines = [f"{function}("]
-    for number, (name, value) in enumerate(arguments.items(), start=1):
-        written = f"{name} = {_in_r(name, value)}{', ' if number < len(arguments) else ''}"
-        for piece in written.replace(" + ", " + \0").split("\0"):
-            if len(lines[-1]) > _LINE:
-                lines.append("    ")
-            lines[-1] += piece
-    return "\n".join(lines) + ")"
+class Call(str):
+    """The text that R would print."""
+
+    #: Each argument but the formula, as one word: a name, a number, ``TRUE`` or ``FALSE``.
+    words: dict[str, str]
+
+
+def call_in_r(function: str, arguments: Mapping[str, object]) -> Call:
+    """The call with the arguments that aren't ``None``, and tables under their caller's names."""
+    written = {name: _in_r(name, value) for name, value in arguments.items() if value is not None}
+    text = ", \0".join(f"{name} = {word}" for name, word in written.items())
+    call = Call(wrapped(f"{function}({text})".replace(" + ", " + \0").split("\0")))
+    call.words = {name: word for name, word in written.items() if name != "formula"}
+    return call
+
+
+def wrapped(pieces: Iterable[str]) -> str:
+    """Code joined up, with R's line breaks at the joins."""
+    lines = [""]
+    for piece in pieces:
+        if len(lines[-1].encode(errors="replace")) > _LINE:
+            lines.append("    ")
+        lines[-1] += piece
+    return "\n".join(lines)
 
 
 def _in_r(name: str, value: object) -> str:
-    if isinstance(value, bool):
+    if isinstance(value, bool | np.bool_):
         return str(value).upper()
+    if isinstance(value, Real):
+        return f"{float(value):.15g}"
     if name == "na.action":
         return f"na.{value}"
     if isinstance(value, str):
         return "~" + " ".join(value.partition("~")[2].replace("+", " + ").split())
-    return _callers_name(value) or name
-
-
-def _callers_name(value: object) -> str | None:
-    frame: FrameType | None = sys._getframe()
-    while frame and frame.f_globals.get("__name__", "").startswith("prcomp_py."):
-        frame = frame.f_back
+    frame = users_frame()[0]
     known = [*frame.f_locals.items(), *frame.f_globals.items()] if frame else []
-    return next(
-        (n for n, held in known if held is value and n.isidentifier() and n[0] != "_"), None
-    )
+    names = (n for n, held in known if held is value and n.isidentifier() and n[0] != "_")
+    return next(names, name.rstrip("."))

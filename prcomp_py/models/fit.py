@@ -61,6 +61,8 @@ class Fit(Interpretable):
     dropped: Dropped | None = None
     #: The formula, with what is needed to compute its terms on new data.
     design: Design | None = None
+    #: The call as R would print it. R's ``prcomp`` records one only with a formula.
+    call: str | None = None
     extras: Extras = Extras()  # noqa: RUF009
 
     biplot = biplot

@@ -72,7 +72,7 @@ class Loadings(pd.DataFrame):
         _, width = check_layout(1, width)
         return loadings_text(shown._in_order(), shown._digits, shown._cutoff, width)
 
-    def __deepcopy__(self, memo: Any = None) -> Self:
+    def __deepcopy__(self, memo: Any = None) -> "Loadings":
         return self()
 
     __copy__ = __deepcopy__

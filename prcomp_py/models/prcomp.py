@@ -14,6 +14,7 @@ from prcomp_py.inputs.convert import computed
 from prcomp_py.inputs.labels import as_text, is_automatic
 from prcomp_py.inputs.spelling import checked_spelling
 from prcomp_py.inputs.vectors import switch_or_vector
+from prcomp_py.models.call import call_in_r
 from prcomp_py.models.fit import Extras, Fit
 from prcomp_py.models.fitting import (
     Prepared,
@@ -155,7 +156,14 @@ def prcomp(
     with faults_named(prepared.table, wording):
         found = decompose(prepared.source, Request(recipe, rank, tol, signs))
     warn_if_correlations(prepared.source)
-    return labelled_fit(prepared, recipe, found, retx)
+    fit = labelled_fit(prepared, recipe, found, retx)
+    if fit.design or fit.dropped:
+        given = {"formula": x, "data": data} if fit.design else {"formula": "~ .", "data": x}
+        given |= {"subset": subset, "na.action": na_action, "retx": retx and None}
+        given |= {"center": None if center is True else center}
+        given |= {"scale.": None if scale is False else scale, "tol": tol, "rank.": rank}
+        fit.call = call_in_r("prcomp", given)
+    return fit
 
 
 def recipe_for(columns: pd.Index, center: Any, scale: Any) -> Recipe:

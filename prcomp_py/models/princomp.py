@@ -16,7 +16,7 @@ from prcomp_py.inputs.arguments import flag, number
 from prcomp_py.inputs.covmat import Covariance, as_covariance
 from prcomp_py.inputs.newdata import matching_columns
 from prcomp_py.inputs.spelling import checked_spelling
-from prcomp_py.models.call import call_text
+from prcomp_py.models.call import call_in_r
 from prcomp_py.models.fit import Extras, Fit
 from prcomp_py.models.fitting import (
     Prepared,
@@ -64,7 +64,6 @@ class Princomp(Fit):
     sdev: "pd.Series[float]"
     loadings: Loadings
     scores: pd.DataFrame | None
-    call: str = "princomp(x = x)"
 
     def __setattr__(self, name: str, value: Any) -> None:
         # Arithmetic on loadings gives a plain frame, which should still print as loadings.
@@ -86,7 +85,7 @@ class Princomp(Fit):
         """R's printed text, with ``digits`` significant digits."""
         components = self.as_components()
         sdev = named_vector_text(components.sdev, components.names, *check_layout(digits, width))
-        return f"Call:\n{self.call}\n\nStandard deviations:\n{sdev}\n\n {self._size}"
+        return f"Call:\n{self.call or 'NULL'}\n\nStandard deviations:\n{sdev}\n\n {self._size}"
 
     @property
     def _size(self) -> str:
@@ -136,7 +135,7 @@ def princomp(
     given = {"formula" if isinstance(x, str) else "x": x, "data": data, "subset": subset}
     given |= {"na.action": na_action, "cor": cor or None, "scores": scores and None}
     given |= {"covmat": covmat, "fix_sign": fix_sign and None}
-    call = call_text("princomp", {name: v for name, v in given.items() if v is not None})
+    call = call_in_r("princomp", given)
     if covmat is not None:
         fit = _from_covariance(as_covariance(covmat), cor, fix_sign, call)
         if x is not None and np.isnan(fit.as_components().center).any():
@@ -153,8 +152,8 @@ def princomp(
     fit = _labelled(found, table.columns, found.height, call)
     if scores:
         fit.scores, residual = table.fitted_scores(found, fit.loadings.columns)
-        fit.extras = fit.extras._replace(residual=residual, rows_from_zero=table.rows_from_zero)
-    fit.design, fit.dropped = prepared.design, prepared.dropped
+        fit.extras = fit.extras._replace(residual=residual)
+    _note_rows(fit, prepared)
     return fit
 
 
@@ -207,8 +206,12 @@ def _add_scores(fit: Princomp, prepared: Prepared) -> None:
     center[places], scale[places] = components.center, components.scale
     rotation[places] = fit.loadings.to_numpy()
     fit.scores = table.scores(Projection(center, scale, rotation), fit.loadings.columns)
+    _note_rows(fit, prepared)
+
+
+def _note_rows(fit: Princomp, prepared: Prepared) -> None:
     fit.design, fit.dropped = prepared.design, prepared.dropped
-    fit.extras = fit.extras._replace(rows_from_zero=table.rows_from_zero)
+    fit.extras = fit.extras._replace(rows_from_zero=prepared.table.rows_from_zero)
 
 
 def _labelled(found: Decomposition, variables: pd.Index, n_obs: int | None, call: str) -> Princomp:

@@ -61,6 +61,7 @@ FORMS = {
     "csr": sparse.csr_matrix,
     "csc": lambda v: sparse.csc_array(v.astype(np.int32)),
     "coo": sparse.coo_array,
+    "dok": sparse.dok_array,
 }
 
 

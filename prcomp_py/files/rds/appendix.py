@@ -45,7 +45,7 @@ def appendix_of(fit: Fit, scores: pd.DataFrame | None, saved: Vector) -> Vector:
         "n_obs": None if extras.n_obs is None else int(extras.n_obs),
         "total_sdev": extras.total_sdev,
         "rows_from_zero": bool(extras.rows_from_zero),
-        "call": getattr(fit, "call", None),
+        "call": fit.call,
         "design": fit.design and fit.design.to_state(),
         "labels": labels,
     }
@@ -81,9 +81,8 @@ def restore(fit: Fit, appendix: Value) -> None:
         total and float(total),
         bool(facts["rows_from_zero"]),
     )
-    call = vars(fit).pop("call", None)
-    if (text := facts["call"]) is not None:
-        vars(fit)["call"] = SavedCall.of(text, call.language) if call else str(text)
+    if isinstance(fit.call, SavedCall) and facts["call"] is not None:
+        fit.call = SavedCall.of(facts["call"], fit.call.language)
 
 
 def _relabel(fit: Fit, labels: dict[str, Any], vectors: list[Value]) -> None:

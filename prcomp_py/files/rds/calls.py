@@ -7,12 +7,12 @@ import numpy as np
 
 from prcomp_py.files.rds.formulas import formula_tokens, opening
 from prcomp_py.files.rds.objects import Bracket, Language, Symbol, Token, Vector, logical
+from prcomp_py.models.call import Call
 from prcomp_py.models.fit import Fit
 from prcomp_py.models.princomp import Princomp
 
 #: R recurses once for each term, and would overflow its stack on a longer formula.
 _MOST_TOKENS = 10_000
-_PLAIN_ARGUMENT = re.compile(r"([\w.]+) = ([\w.+-]+)")
 #: The arguments that R matches, in its order; any others follow as they were given.
 _FORMULA_ORDER = ("data", "subset", "na.action")
 _TABLE_ORDER = ("x", "cor", "scores", "covmat", "subset", "fix_sign")
@@ -32,14 +32,14 @@ class SavedCall(str):
 
 def call_of(fit: Fit) -> Language | None:
     """The call that R's own fit would have. Only a formula can drop rows there."""
-    text = getattr(fit, "call", None)
+    text = fit.call
     if isinstance(text, SavedCall):
         return text.language
     function = "princomp" if isinstance(fit, Princomp) else "prcomp"
     has_formula = bool(fit.design or fit.dropped)
     if function == "prcomp" and not has_formula:
         return None
-    arguments = _arguments_in(text) if isinstance(text, str) else _arguments_for(fit)
+    arguments = text.words if isinstance(text, Call) else {}
     tokens = opening(function)
     if has_formula:
         formula = formula_tokens(
@@ -51,32 +51,6 @@ def call_of(fit: Fit) -> Language | None:
     for name in sorted(arguments, key=lambda n: order.index(n) if n in order else len(order)):
         tokens.append(Token(_value(arguments[name]), name))
     return Language((*tokens, Token(Bracket.CLOSE)))
-
-
-def _arguments_in(text: str) -> dict[str, str]:
-    """The arguments at the end of a call's text that are one word each."""
-    found = []
-    for piece in reversed(text.partition("(")[2].removesuffix(")").split(",")):
-        if not (argument := _PLAIN_ARGUMENT.fullmatch(piece.strip())):
-            break
-        found.append((argument[1], argument[2]))
-    return dict(reversed(found))
-
-
-def _arguments_for(fit: Fit) -> dict[str, str]:
-    """The arguments that the fields imply, for a fit that doesn't record its call."""
-    components, dropped = fit.as_components(), fit.dropped
-    kept = components.rotation.shape[1]
-    action = dropped and ("na.exclude" if dropped.is_excluded else not fit.design and "na.omit")
-    arguments = {
-        "data": "data",
-        "na.action": action,
-        "retx": fit._scores is None and "FALSE",
-        "center": fit.center is False and "FALSE",
-        "scale.": fit.scale is not False and "TRUE",
-        "rank.": kept < len(components.sdev) and str(kept),
-    }
-    return {name: value for name, value in arguments.items() if value}
 
 
 def _value(word: str) -> Vector | Symbol:

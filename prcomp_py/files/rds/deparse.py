@@ -16,10 +16,9 @@ from prcomp_py.files.rds.objects import (
     strings_in,
 )
 from prcomp_py.inputs.formula import syntax
+from prcomp_py.models.call import wrapped
 
-#: R starts a new line at the first chance after this many bytes.
-_LINE = 60
-#: Marks those chances.
+#: Marks the places where R may start a new line.
 _BREAK = "\0"
 _MOST_SHOWN = 20
 #: Joining is quadratic in a call's depth, so a longer call is abbreviated.
@@ -49,12 +48,8 @@ def call_text(call: Language, *, is_wrapped: bool = True) -> str:
         else:
             symbol = value.name if isinstance(value, Symbol) else ""
             open_calls[-1][1].append(_Part(_constant(value), keyword, symbol))
-    lines = [""]
-    for piece in open_calls[0][1][0].text.split(_BREAK):
-        if is_wrapped and len(lines[-1].encode()) > _LINE:
-            lines.append("    ")
-        lines[-1] += piece
-    return "\n".join(lines)
+    pieces = open_calls[0][1][0].text.split(_BREAK)
+    return wrapped(pieces) if is_wrapped else "".join(pieces)
 
 
 def _applied(function: _Part, *arguments: _Part) -> str:

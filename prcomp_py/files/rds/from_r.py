@@ -63,7 +63,7 @@ def as_fit(saved: Vector) -> Prcomp | Princomp:
     else:
         fit = Prcomp(sdev=sdev, rotation=rotation, x=scores, **shared)
     if isinstance(call := fields.get("call"), Language):
-        vars(fit)["call"] = SavedCall.of(call_text(call), call)
+        fit.call = SavedCall.of(call_text(call), call)
         fit.design = recovered_design(call, as_text(rotation.index))
     return fit
 

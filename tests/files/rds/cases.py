@@ -13,7 +13,7 @@ SAVED = FIXTURES / "rds" / "R-4.5"
 
 def own_fits():
     arrests = datasets.load("USArrests")
-    air = data = datasets.load("airquality").iloc[:40, :4].reset_index(drop=True)
+    air = datasets.load("airquality").iloc[:40, :4].reset_index(drop=True)
     whole, plain, covariance = arrests.reset_index(drop=True), arrests.to_numpy(), arrests.cov()
     weighted = {"cov": covariance, "center": arrests.mean(), "n_obs": 50}
     terms = "~ Ozone + log(Wind, base = 2) + poly(Temp, 2, raw = TRUE)"
@@ -26,9 +26,9 @@ def own_fits():
         "no_scores": prcomp(arrests, retx=False),
         "uncentred": prcomp(arrests, center=False, scale=True),
         "given": prcomp(arrests, center=arrests.median(), scale=arrests.max()),
-        "omit": prcomp(data, na_action="omit"),
-        "exclude": prcomp("~ log(Ozone) + I(Wind^2) + Temp", data, na_action="exclude", scale=True),
-        "crossed": prcomp("~ Wind * Temp - 1", data, rank=2),
+        "omit": prcomp(air, na_action="omit"),
+        "exclude": prcomp("~ log(Ozone) + I(Wind^2) + Temp", air, na_action="exclude", scale=True),
+        "crossed": prcomp("~ Wind * Temp - 1", air, rank=2),
         "princomp": princomp(arrests, cor=True),
         "princomp_matrix": princomp(plain, scores=False),
         "princomp_exclude": princomp(terms, air, na_action="exclude", cor=True),

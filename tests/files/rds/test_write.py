@@ -184,7 +184,7 @@ def test_a_calls_text_never_becomes_code(path):
     fit = princomp(CELLS[:4])
     fit.call = 'princomp(x = stop("run"), cor = TRUE)'
     assert round_trip(fit, path).call == fit.call
-    assert [token.keyword for token in object_in(path).fields["call"].tokens] == ["", "", "cor", ""]
+    assert [token.keyword for token in object_in(path).fields["call"].tokens] == ["", "", ""]
 
 
 def test_the_stored_sample_still_opens():
