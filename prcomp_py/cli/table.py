@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +12,11 @@ import prcomp_py
 from prcomp_py import datasets
 from prcomp_py.cli.messages import READING_OPTIONS, tell
 from prcomp_py.errors import listed, quoted
-from prcomp_py.files.read_table import read_table
 from prcomp_py.files.tables.choices import position_of
+from prcomp_py.files.tables.formats import read_source
+from prcomp_py.files.tables.options import Options
+from prcomp_py.inputs.formula.plan import make_plan
+from prcomp_py.inputs.formula.syntax import FormulaError
 from prcomp_py.inputs.labels import as_text, is_automatic
 
 _FEWEST_ROWS_TO_BE_A_COUNT = 6
@@ -21,17 +25,35 @@ _FEWEST_ROWS_TO_BE_A_COUNT = 6
 def load_table(args: Namespace) -> pd.DataFrame:
     """The chosen columns of the example or the file."""
     given = {name: vars(args)[name] for name in READING_OPTIONS if vars(args)[name] is not None}
+    faults: dict[str, ValueError] = {}
     if args.example is not None or Path(args.file).suffix.lower() in (".rds", ".rdata", ".rda"):
         table = _stored_table(args, given)
     else:
-        table = read_table(sys.stdin.buffer if args.file == "-" else args.file, **given)
+        # A bad cell matters only in a column that is analysed.
+        is_choosing = args.columns is not None or args.formula is not None
+        options = Options(**given, on_fault=faults.__setitem__ if is_choosing else None)
+        table = read_source(sys.stdin.buffer if args.file == "-" else args.file, options)
         if not is_automatic(table.index):
             name = table.index.name
             source = "the first column" if name is None else f"column {quoted(name)}"
             tell(f"row names come from {source}")
     if args.columns is not None:
-        return table.iloc[:, _positions(args.columns, as_text(table.columns))]
-    return table if args.formula is not None else _numeric_part(table)
+        table = table.iloc[:, _positions(args.columns, as_text(table.columns))]
+    elif args.formula is None:
+        return _numeric_part(table)
+    for name in _used(as_text(table.columns), args.formula) if faults else ():
+        if name in faults:
+            raise faults[name]
+    if faults:
+        tell(f"not analysed, and not all numbers: {listed(faults)}")
+    return table
+
+
+def _used(names: list[str], formula: str | None) -> Sequence[str]:
+    try:
+        return names if formula is None else make_plan(formula, names).needed
+    except FormulaError as error:
+        raise error.pointing_into(str(formula)) from None
 
 
 def _stored_table(args: Namespace, given: dict[str, object]) -> pd.DataFrame:

@@ -72,6 +72,20 @@ def test_a_column_of_row_numbers_is_pointed_out(run):
     assert run("ids.csv --row-names id").out == run("ids.csv --row-names 1").out == SALES
 
 
+@pytest.mark.parametrize("cell", ["1O", '"1,234"'])
+def test_a_bad_cell_matters_only_in_a_column_that_is_used(run, cell):
+    lines = Path("sales.csv").read_text().splitlines()
+    extra = ["e", cell, *"123456"]
+    Path("a.csv").write_text("".join(f"{a},{b}\n" for a, b in zip(lines, extra, strict=True)))
+    for choice in ("--columns a:d", "--columns 1:4", "--formula ~.-e", "--formula ~a+b+c+d"):
+        output = run(f"a.csv {choice}")
+        assert output.out == SALES
+        assert "not all numbers: 'e'" in output.err
+    for choice in ("", "--columns a:e", "--formula ~.", "--formula ~a+log(e)"):
+        assert "column 'e' has '1" in run(f"a.csv {choice}", 1).err
+    assert "object 'z' not found" in run("a.csv --formula ~z", 1).err
+
+
 def test_standard_input(run, monkeypatch):
     text = Path("sales.csv").read_text().replace(",", ";")
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode("utf-16"))))

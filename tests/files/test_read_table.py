@@ -72,6 +72,8 @@ def test_tables_that_r_saved_or_printed(name, way):
         "Sales of three goods\n\n" + CLEAN.replace(",", " "),
         "# Exported: 2020-01-02\n# By: till\n" + CLEAN,
         ",Food,Food,Drink\n" + CLEAN,
+        "Table 3: tea, milk, 2020\nSource: the till\n\n" + CLEAN,
+        CLEAN.replace(",", "\t", 1).replace(",", "   ").replace("n   ", "n\t").replace("e ", "e\t"),
         f"```csv\n{CLEAN}```\n",
         "| day | a | b | c |\n|---|--:|--:|--:|\n|Mon|1.5|-2|30|\n|Tue|2.25|4|10|\n|Wed|3|5|20|",
     ],
@@ -113,13 +115,20 @@ def test_rows_that_only_resemble_a_footer_are_kept():
         ("utf-8", ["Zürich", "東京"]),
         ("utf-16", ["Zürich", "東京"]),
         ("cp1252", ["Côte d’Ivoire", "République française"]),
+        ("cp1252", ["Größe", "Bern"]),
+        ("cp1252", ["Genève", "Zürich"]),
+        ("mac_roman", ["Genève", "Zürich"]),
+        ("cp932", ["東京", "大阪"]),
+        ("utf-16", ["上不上", "三上下不"]),
         ("cp1251", ["Московская область", "Республика Татарстан"]),
         ("gb18030", ["北京市的销售额", "上海市的销售额"]),
     ],
 )
 def test_encodings(encoding, names):
-    data = f",a,b\n{names[0]},1,2\n{names[1]},3,5\n".encode(encoding)
-    assert read_table(io.BytesIO(data)).index.tolist() == names
+    short = f",a,b\n{names[0]},1,2\n{names[1]},3,5\n"
+    long = short + "".join(f"s{row},{row / 7:.3f},{row**2}\n" for row in range(40))
+    assert read_table(io.BytesIO(short.encode(encoding))).index.tolist() == names
+    assert read_table(io.BytesIO(long.encode(encoding))).index[:2].tolist() == names
 
 
 @pytest.mark.parametrize(
@@ -179,6 +188,35 @@ def test_one_column_with_row_numbers(text):
     assert_same(read(text), pd.DataFrame({"x": [1.5, 2.5]}, index=pd.RangeIndex(1, 3)))
 
 
+@pytest.mark.parametrize(
+    ("text", "options", "values"),
+    [
+        ('"x"\n1,5\n2,25\n', {}, [1.5, 2.25]),
+        ("x\n1,5\n2\n", {}, [1.5, 2]),
+        ("x\n1,5\n2,25\n", {"decimal": ","}, [1.5, 2.25]),
+        ("x\n1,5\n2,25\n", {"sep": ","}, [5, 25]),
+    ],
+)
+def test_one_column_with_decimal_commas(text, options, values):
+    assert read(text, **options).to_dict("list") == {"x": values}
+
+
+def test_a_last_row_of_gaps_is_not_a_note():
+    table = read("kind isle a b c\nAd Tor 1 2 3\nAd Bis 4 5 7\nAd Tor NA NA NA\n")
+    assert table["isle"].tolist() == ["Tor", "Bis", "Tor"]
+
+
+def test_r_names_rows_with_decimals():
+    table = read('"y" "z"\n"1962.25" 8.7 1\n"1962.5" 8.9 3\n')
+    assert table["y"].to_dict() == {"1962.25": 8.7, "1962.5": 8.9}
+
+
+@pytest.mark.parametrize("label", ["Hornet 4 Drive", "Da Vinci"])
+def test_a_spaced_label_beside_a_column_of_text(label):
+    table = read(f"a b kind\n{label} 10 8 A\nDel Sarto 15 16 A\nFr. Penni 8 13 B\n")
+    assert table.loc[label].tolist() == [10, 8, "A"]
+
+
 @pytest.mark.parametrize("sep", [" ", ","])
 def test_a_header_from_numpy(sep, tmp_path):
     np.savetxt(tmp_path / "a.txt", [[1, 2], [3, 5]], delimiter=sep, header=f"A title\nx{sep}y")
@@ -227,6 +265,7 @@ def test_a_mistyped_cell_is_named(cell, row, column):
     ("text", "message"),
     [
         ('a,b\n"1,234",2\n"5,678",3\n', 'line 2, which is ambiguous.*decimal=",".*thousands=","'),
+        ("x\n1,5\n2,25\n", 'ambiguous.*decimal=",".*sep=","'),
         ("a;b\n1.234;2\n5.678;3\n", r'ambiguous.*thousands="\."'),
         ("1O.5,2\n3,4\n5,7\n", "'1O.5' on line 1"),
         ("abc,2,3\n3,4,1\n5,7,2\n", "line 1 has 'abc' among numbers.*header=True"),

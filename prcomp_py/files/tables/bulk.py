@@ -39,7 +39,7 @@ def read_in_bulk(data: bytes, options: Options) -> pd.DataFrame | None:
             for at, column in columns.items()
             if at != labels and column.name not in options.text
         }
-        decimal = options.decimal_mark or find_decimal(list(readable.values()), grid.sep)
+        decimal = options.decimal_mark or find_decimal(readable.values())
         # Between semicolons, the first point to turn up could be either kind of mark.
         number = pa.int64() if decimal is None and grid.sep == ";" else pa.float64()
         types = [

@@ -59,6 +59,11 @@ def matching(cells: pa.Array, pattern: str) -> Mask:
     return np.asarray(pc.match_substring_regex(cells, pattern).fill_null(False))
 
 
+def are_distinct(cells: pa.Array) -> bool:
+    """Whether the cells could name rows: none is blank, and none is repeated."""
+    return len(cells.unique()) == len(cells) and pc.min(pc.binary_length(cells)).as_py() > 0
+
+
 def among(cells: pa.Array, words: Sequence[str]) -> Mask:
     """Which cells are one of the words."""
     return np.asarray(pc.is_in(cells, pa.array(words, cells.type)))

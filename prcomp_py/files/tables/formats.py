@@ -9,10 +9,11 @@ import pandas as pd
 import pyarrow as pa
 
 from prcomp_py.files.tables.bulk import read_in_bulk
+from prcomp_py.files.tables.encoding import as_utf8
 from prcomp_py.files.tables.frame import build_frame
 from prcomp_py.files.tables.layout import find_body
 from prcomp_py.files.tables.options import Options
-from prcomp_py.files.tables.text import as_utf8, split_text
+from prcomp_py.files.tables.text import split_text
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PACKINGS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from prcomp_py.errors import listed, warn
-from prcomp_py.files.tables.cells import ROW_NAME_HEADERS
+from prcomp_py.files.tables.cells import ROW_NAME_HEADERS, are_distinct
 from prcomp_py.files.tables.choices import position_of
 from prcomp_py.files.tables.grid import Body
 from prcomp_py.files.tables.numbers import Column, as_text_cells, find_decimal, read_column
@@ -20,11 +20,18 @@ def build_frame(body: Body, options: Options, decimal: str | None, sep: str | No
     """Name the columns, read their numbers and set the row names."""
     columns, labels = name_columns(body, options)
     readable = {at: c for at, c in columns.items() if at != labels and c.name not in options.text}
-    decimal = decimal or find_decimal(list(readable.values()), sep) or "."
-    values = {at: read_column(column, decimal, options) for at, column in readable.items()}
+    decimal = decimal or find_decimal(readable.values())
+    values = {}
+    for at, column in readable.items():
+        try:
+            values[at] = read_column(column, decimal, sep, options)
+        except ValueError as fault:
+            if options.on_fault is None:
+                raise
+            options.on_fault(column.name, fault)
     first, *others = columns
     may_name_rows = options.row_names is None and others and first in values
-    if may_name_rows and values[first] is None and _are_distinct(columns[first].cells):
+    if may_name_rows and values[first] is None and are_distinct(columns[first].cells):
         labels = first
     data = {
         column.name: as_text_cells(column.cells, options) if values.get(at) is None else values[at]
@@ -72,10 +79,6 @@ def name_columns(body: Body, options: Options) -> tuple[dict[int, Column], int |
             cells = cells.cast(pa.large_string()).combine_chunks()
         columns[position] = Column(name, cells, body.lines)
     return columns, labels
-
-
-def _are_distinct(cells: pa.Array) -> bool:
-    return len(cells.unique()) == len(cells) and pc.min(pc.binary_length(cells)).as_py() > 0
 
 
 def _as_index(cells: pa.Array) -> pd.Index:

@@ -29,7 +29,7 @@ def is_header(grid: Grid, width: int, numeric: list[int], na_values: Sequence[st
     below = [grid.row(row) for row in range(1, min(len(grid), _ROWS_COMPARED))]
     below = [row for row in below if len(row) >= width]
     if not numbered or not below or any(map(is_near_number, words)):
-        return False
+        return numeric == [0] and not first[0]  # Row numbers beside text, under a blank corner.
     only_first_is_text = grid.lines[0] in grid.text_lines and grid.lines[1] not in grid.text_lines
     if only_first_is_text or (not first[0] and _are_row_names([row[0] for row in below])):
         return True

@@ -11,6 +11,7 @@ from prcomp_py.files.tables.cells import (
     ANY_NUMBER,
     NUMERIC_GAPS,
     ROW_NAME_HEADERS,
+    are_distinct,
     is_near_number,
     is_number,
     matching,
@@ -46,7 +47,9 @@ def find_body(grid: Grid, options: Options) -> Body:
     cells = rows.by_column(width)
     columns = [cells.slice(left, len(rows)) for left in range(0, len(cells), len(rows))]
     if header is not None and len(names) == width - 1 and matching(columns[-1], ".").any():
-        if options.row_names is None and _are_measurements(columns[0]):
+        has_quoted_names = width > 2 and grid.lines[header] in grid.text_lines
+        is_from_r = has_quoted_names and are_distinct(columns[0])
+        if options.row_names is None and not is_from_r and _are_measurements(columns[0]):
             remedy = f"if it is a title, pass skip={grid.lines[header]}"
             raise _uneven(grid, header, width, f"{remedy}; if rows have names, pass row_names=1")
         names.insert(0, "")  # R writes no cell above the row names.
@@ -61,7 +64,7 @@ def _are_measurements(cells: pa.Array) -> bool:
     if not matching(cells[:_SAMPLE_ROWS], ANY_NUMBER).all():
         return False
     # R names a repeated row 7 "7.1", so a few points prove nothing.
-    return len(cells.unique()) < len(cells) or matching(cells, "[.,]").mean().item() > 0.5
+    return not are_distinct(cells) or matching(cells, "[.,]").mean().item() > 0.5
 
 
 def _survey(grid: Grid) -> tuple[int, list[int]]:
@@ -87,6 +90,7 @@ def _find_top(
     judged = numeric or list(range(width))
     top = range(min(len(grid), _SAMPLE_ROWS))
     first = next((row for row in top if _spans(grid.row(row), width, judged)), 0)
+    first = _past_short_title(grid, first, width, numeric, options)
     header = options.header
     if header is None:
         header = not numeric or is_header(grid[first:], width, numeric, options.na_values)
@@ -115,6 +119,19 @@ def _find_top(
     return best, start
 
 
+def _past_short_title(
+    grid: Grid, first: int, width: int, numeric: list[int], options: Options
+) -> int:
+    """A title may look like R's short header. If so, a full one follows before any data."""
+    for row in range(first, min(len(grid), _SAMPLE_ROWS)):
+        cells = grid.row(row)
+        if len(cells) >= width:
+            is_apart = grid.lengths[first:row].min(initial=width) < width - 1
+            is_full = _spans(cells, width, numeric) and _is_wordy(cells, width, numeric, options)
+            return row if is_apart and is_full else first
+    return first
+
+
 def _squared(cells: list[str], width: int) -> list[str]:
     """A header's cells over their columns."""
     return ["", *cells] if len(cells) == width - 1 else (cells + [""] * width)[:width]
@@ -127,8 +144,8 @@ def _spans(cells: list[str], width: int, columns: list[int]) -> bool:
     if len(cells) == 1 < width and " " in cells[0]:
         return False
     cells = _squared(cells, width)
-    if width == 2 and not cells[0]:
-        return True
+    if not cells[0]:  # Row names need no name, even if they are numbers.
+        columns = [column for column in columns if column] or list(range(1, width))
     return 2 * sum(bool(cells[column]) for column in columns) > len(columns)
 
 
@@ -186,7 +203,8 @@ def _is_footnote(rows: Grid, position: int, width: int, numeric: list[int]) -> b
         return True
     if width == 1 or is_number(filled[0]) or 2 * sum(map(is_number, filled)) >= len(filled):
         return False
-    if len(cells) == width and any(is_number(cells[column]) for column in numeric):
+    values = [cells[column] for column in numeric] if len(cells) == width else [""]
+    if any(map(is_number, values)) or all(cell and cell in NUMERIC_GAPS for cell in values):
         return False
     if _NOTE.match(" ".join(filled) if rows.sep == " " else filled[0]):
         return len(cells) != width or len(filled) == 1 or rows.sep == " "

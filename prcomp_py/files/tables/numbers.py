@@ -1,5 +1,6 @@
 """From a column of text to numbers, without guessing at what a cell means."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,37 +48,29 @@ class Column:
         return f"column {quoted(self.name)} has {cell} on line {self.lines[row]}"
 
 
-def find_decimal(columns: list[Column], sep: str | None) -> str | None:
+def find_decimal(columns: Iterable[Column]) -> str | None:
     """The decimal mark that most cells call for, if any does. ``1,234`` calls for neither."""
-    texts = [column for column in columns if not pa.types.is_floating(column.cells.type)]
+    texts = [column.cells for column in columns if not pa.types.is_floating(column.cells.type)]
     if not texts:
         return None
-    everything = pa.chunked_array([column.cells for column in texts]).combine_chunks()
+    everything = pa.chunked_array(texts).combine_chunks()
     for cells in (everything[:: 1 + len(everything) // _SAMPLE_CELLS], everything):
         points, commas = (matching(cells, number_pattern(mark)) for mark in ".,")
         if (points != commas).any():
             return "," if commas.sum() > points.sum() else "."
-    # Where semicolons separate the cells, a point groups thousands as often as not.
-    doubtful = points & matching(everything, _EITHER_WAY % (",." if sep == ";" else ","))
-    for column, which in zip(texts, doubtful.reshape(len(texts), -1), strict=True):
-        if which.any():
-            raise _ambiguous(column, which)
     return None
 
 
-def _ambiguous(column: Column, which: Mask) -> ValueError:
-    mark = "," if "," in column.cells[int(which.argmax())].as_py() else "."
-    return ValueError(
-        f'{column.first_of(which)}, which is ambiguous: pass decimal="{mark}" if that is a '
-        f'decimal mark, or thousands="{mark}" if it separates thousands'
-    )
-
-
-def read_column(column: Column, decimal: str, options: Options) -> NDArray[Any] | None:
+def read_column(
+    column: Column, decimal: str | None, sep: str | None, options: Options
+) -> NDArray[Any] | None:
     """The column as numbers or logicals; ``None`` if it is text."""
     cells = column.cells
     if pa.types.is_floating(cells.type):
         return _whole_if_possible(np.require(cells.to_numpy(), requirements="W"))
+    if decimal is None:
+        _check_needs_no_decimal(column, sep)
+        decimal = "."
     values = None if options.na_values else plain_numbers(cells, decimal)
     if values is None:
         gaps = among(cells, [*NUMERIC_GAPS, *options.na_values])
@@ -88,6 +81,17 @@ def read_column(column: Column, decimal: str, options: Options) -> NDArray[Any] 
         if values is None:
             return _logicals(cells, gaps)
     return None if are_codes(cells) else _whole_if_possible(values)
+
+
+def _check_needs_no_decimal(column: Column, sep: str | None) -> None:
+    # Where semicolons separate the cells, a point groups thousands as often as not.
+    doubtful = matching(column.cells, _EITHER_WAY % (",." if sep == ";" else ","))
+    if doubtful.any() and (doubtful := doubtful & matching(column.cells, ANY_NUMBER)).any():
+        mark = "," if "," in column.cells[int(doubtful.argmax())].as_py() else "."
+        raise ValueError(
+            f'{column.first_of(doubtful)}, which is ambiguous: pass decimal="{mark}" if that is a '
+            f'decimal mark, or thousands="{mark}" if it separates thousands'
+        )
 
 
 def plain_numbers(cells: pa.Array, decimal: str) -> Floats | None:

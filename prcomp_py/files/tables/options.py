@@ -1,6 +1,6 @@
 """What the caller has settled about a file. ``None`` leaves a matter to be found out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from prcomp_py.inputs.arguments import choice, count, flag
@@ -10,17 +10,19 @@ from prcomp_py.inputs.arguments import choice, count, flag
 class Options:
     """The options of ``read_table``, checked."""
 
-    sep: str | None
-    decimal: str | None
-    thousands: str | None
-    header: bool | None
-    row_names: str | int | bool | None
-    skip: int
-    skip_footer: int | None
-    na_values: Sequence[str]
-    text: Sequence[str]
-    encoding: str | None
-    sheet: str | int | None
+    sep: str | None = None
+    decimal: str | None = None
+    thousands: str | None = None
+    header: bool | None = None
+    row_names: str | int | bool | None = None
+    skip: int = 0
+    skip_footer: int | None = None
+    na_values: Sequence[str] = ()
+    text: Sequence[str] = ()
+    encoding: str | None = None
+    sheet: str | int | None = None
+    #: If given, a column whose numbers can't be read stays text, and this gets its name and error.
+    on_fault: Callable[[str, ValueError], None] | None = None
 
     def __post_init__(self) -> None:
         if self.sep is not None and not _is_separator(self.sep):

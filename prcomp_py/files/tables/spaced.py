@@ -1,6 +1,7 @@
 """Tables whose cells are set apart by spaces, as R prints them and as books do."""
 
 import re
+from itertools import takewhile
 from statistics import mode
 
 from prcomp_py.errors import listed, warn
@@ -65,12 +66,16 @@ def _wrapped_blocks(lines: list[_Line]) -> list[list[_Line]]:
         if len(lines) % size == 0 and all(
             lines[top][1].startswith(" ")
             and labels[top] != labels[0]
-            and len(words(lines[top][1])) < len(words(lines[top + 1][1]))
+            and _could_head(words(lines[top][1]), words(lines[top + 1][1]))
             and labels[top + 1 : top + size] == labels[1:size]
             for top in tops
         ):
             return [lines[top : top + size] for top in (0, *tops)]
     return []
+
+
+def _could_head(header: list[str], row: list[str]) -> bool:
+    return len(header) < len(row) or not _is_value(header[-1])
 
 
 def _side_by_side(blocks: list[list[Row]]) -> list[Row]:
@@ -96,7 +101,8 @@ def _split_lines(lines: list[str], start: int) -> list[list[str]]:
     if _is_even(rows[top:]):
         return rows
     wide_apart = [re.split(r"\s{2,}|\t", line.strip()) for line in lines]
-    if _is_even(wide_apart[top:]) and _has_single_values(wide_apart[start:]):
+    is_split = len(wide_apart[-1]) > 1 and _has_single_values(wide_apart[start:])
+    if is_split and _is_even(wide_apart[top:]):
         return wide_apart
     return rows[:start] + _with_labels_joined(rows[start:], rows[top])
 
@@ -154,7 +160,7 @@ def _with_labels_joined(rows: list[list[str]], header: list[str]) -> list[list[s
     joined, doubtful = [], []
     for row, size in zip(rows, label_sizes, strict=True):
         label = row[:-values]
-        numbers = label[size:]
+        numbers = list(takewhile(_is_value, reversed(label)))
         if size and label and len(numbers) < 2 and all(map(str.isdigit, numbers)):
             row = [" ".join(label), *row[-values:]]
             doubtful += row[:1] * len(numbers)

@@ -1,4 +1,4 @@
-"""From the bytes of a text file to its rows of cells."""
+"""From UTF-8 text to its rows of cells."""
 
 import csv
 import io
@@ -7,47 +7,22 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
-import chardet
-
 from prcomp_py.files.tables.cells import is_number
 from prcomp_py.files.tables.grid import Grid, Row
 from prcomp_py.files.tables.options import Options
+from prcomp_py.files.tables.separator import find_separator
 from prcomp_py.files.tables.spaced import QUOTED, split_paste, words
 
 #: Text of up to this many bytes may have been pasted from a console, a book or a web page.
 LARGEST_PASTE = 1_000_000
 
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 2000
-_SEPARATORS = "\t;|,"
+_SAMPLE_LINES = 200
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$')
 _KNITTED = re.compile(r"(##|#>)( |$)")
 #: R's prompt, but not a row that is labelled ``> 65``.
 _PROMPT = re.compile(r">(?!\W*\d|.*[,;\t][-\d.]+$)( |$)")
 _DECORATION = re.compile(r"```|\s*(<\w+>\s+)+$|(?=[-=_─|:+\s]*$).*(---|===|___|───)")
 _CUT_SHORT = re.compile(r"\s*\[ reached .*omitted|# .*\d more (row|variable)")
-_DECIMAL_COMMA = re.compile(r"(?<![^\s;|])[^\w\s,;|]?[\d.]+,\d+([eE][-+]?\d+)?%?(?![^\s;|])")
-
-
-def as_utf8(data: bytes, encoding: str | None) -> bytes:
-    """The same text in UTF-8."""
-    # An exponent such as 1e+300 can pass for UTF-7.
-    name = (
-        encoding
-        or chardet.detect(data, max_bytes=len(data) + 1, exclude_encodings=["utf-7"])["encoding"]
-    )
-    if name is None:
-        raise ValueError(
-            "this is not a text file, a workbook or a Parquet file; if it is text, "
-            'name its encoding, as in encoding="utf-8"'
-        )
-    if name == "ascii" and encoding is None:
-        return data
-    try:
-        return data.decode(name).removeprefix("\ufeff").encode()
-    except (UnicodeError, LookupError) as error:
-        raise ValueError(
-            f'cannot read the text as {name} ({error}): name its encoding, as in encoding="cp1252"'
-        ) from None
 
 
 def split_text(data: bytes, options: Options) -> Grid:
@@ -60,7 +35,7 @@ def split_text(data: bytes, options: Options) -> Grid:
     if hint:
         head[0] = "\n"
     sample = head[: options.skip + _SAMPLE_LINES]
-    sep = options.sep or (hint[1] if hint else _find_separator(sample))
+    sep = options.sep or (hint[1] if hint else find_separator(sample, options.decimal_mark))
     if sep == " ":
         head = _without_comments(head)
     everything = chain(head, lines)
@@ -103,38 +78,6 @@ def _without_comments(lines: list[str]) -> list[str]:
     if top and len(words(header := lines[top - 1][2:])) == len(row := words(lines[top])):
         kept[top - 1] = header if all(map(is_number, row)) else "\n"
     return kept
-
-
-def _find_separator(lines: list[str]) -> str:
-    """The separator, or a space for runs of white space."""
-    starts = (line[:_SAMPLE_CHARACTERS] for line in lines)
-    # Commas in quotes, in R's matrix labels and in decimals would mislead the sniffer.
-    text = re.sub(
-        rf"{QUOTED}|\[\d*,\d*\]", lambda cell: re.sub(r"\W", "_", cell[0]), "\n".join(starts)
-    )
-    sample = [line for line in text.split("\n") if line.strip() and not line.startswith("# ")]
-    numbered = [position for position, line in enumerate(sample) if re.search(r"\d", line)]
-    header = sample[numbered[0] - 1 : numbered[0]] if numbered else []
-    sample = [sample[position] for position in numbered] or sample
-    plain = [
-        _DECIMAL_COMMA.sub("0", line) if re.search(r"[\s;|]", line.strip()) else line
-        for line in sample
-    ]
-    if not any(re.search(r",\S", line) for line in [*plain, *header]):
-        sample = plain
-    marks = [mark for mark in _SEPARATORS if 2 * sum(mark in line for line in sample) > len(sample)]
-    if len(marks) < 2:
-        return marks[0] if marks else " "
-    sniffer = csv.Sniffer()
-    sniffer.preferred = marks
-    rows = [line for line in text.split("\n") if any(mark in line for mark in marks)]
-    try:
-        return sniffer.sniff(re.sub("['\"]", "", "\n".join(rows)), "".join(marks)).delimiter
-    except csv.Error:
-        raise ValueError(
-            f"cannot tell whether {marks[0]!r} or {marks[1]!r} separates the cells: "
-            'name the separator, as in sep=";"'
-        ) from None
 
 
 def _split_at(sep: str, lines: Iterator[str]) -> Iterator[Row]:
