@@ -76,6 +76,11 @@ def test_latex(tmp_path):
     ]
 
 
+def test_latex_names_the_signs_that_pdflatex_cannot_read(tmp_path):
+    row = written(pd.Series([1], ["Δλ ≥ NO₃"]), tmp_path / "a.tex").splitlines()[4]
+    assert row == r"\(\Delta\)\(\lambda\) \(\geq\) NO\(_3\) & 1 \\"
+
+
 def test_html(tmp_path):
     rows = ElementTree.fromstring(written(AWKWARD, tmp_path / "a.html")).findall("tbody/tr")
     assert [row[0].text for row in rows] == [row[2].text for row in rows] == LABELS

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable
 from html import escape
 
@@ -11,10 +12,22 @@ from prcomp_py.files.writers.labels import Column, header, is_numeric, texts
 from prcomp_py.inputs.labels import as_text
 
 _LARGEST_FIXED = 1e15
+#: Letters and signs that are common in labels, and that pdfLaTeX knows only by name.
+_GREEK = {
+    letter: (str.title if letter.isupper() else str.lower)(unicodedata.name(letter).split()[-1])
+    for letter in "αβγδεζηθικμνξπρστυφχψωΓΔΘΞΠΣΥΦΨΩ"
+}
+_MATH = {letter: f"\\{name}" for letter, name in _GREEK.items()} | {
+    "λ": r"\lambda", "Λ": r"\Lambda", "−": "-", "≤": r"\leq", "≥": r"\geq", "≠": r"\neq",
+    "≈": r"\approx", "√": r"\surd", "∞": r"\infty", "⁺": "^+", "⁻": "^-",
+    **{digit: f"_{value}" for value, digit in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+}  # fmt: skip
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {character: f"{{{character}}}" for character in "[]*"}  # These could be taken up by a \\.
+    | {character: f"\\({code}\\)" for character, code in _MATH.items()}
     | {
+        "`": r"\textasciigrave{}",
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
         "^": r"\textasciicircum{}",
