@@ -13,7 +13,7 @@ examples:
   prcomp --example supermarket --signs textbook
   prcomp - --compare-r < sales.csv
 
-exit status: 0 done, 1 bad input, 2 bad usage, 3 R gave another result
+exit status: 0 done, 1 bad input, 2 bad usage, 3 R gave another result or other signs
 """
 
 

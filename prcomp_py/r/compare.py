@@ -40,7 +40,7 @@ def compare_with_r(
     Returns
     -------
     Comparison
-        With ``agrees``, ``verdict``, ``differences`` and ``versions``. Print it for the report.
+        Print it for the report. ``agrees`` asks for R's signs too; ``agrees_up_to_signs`` doesn't.
 
     Raises
     ------
@@ -76,7 +76,7 @@ def compare_with_r(
     found = judge(_fields(fit), theirs) if theirs else Findings(faults=[f"R stopped: {failure}"])
     versions = {"R": r_version, "LAPACK": lapack}
     return Comparison(
-        agrees=not found.faults,
+        agrees_up_to_signs=not found.faults,
         verdict=_verdict(found, matches),
         differences=found.differences,
         flipped=[f"PC{position + 1}" for position in found.flipped],

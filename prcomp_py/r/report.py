@@ -17,8 +17,8 @@ class Comparison:
 
     Attributes
     ----------
-    agrees
-        Whether R's fit is the same as ours to within rounding, perhaps up to signs.
+    agrees_up_to_signs
+        Whether R's fit is the same as ours to within rounding, once signs are lined up.
     verdict
         ``"identical"``, ``"the same up to the signs of …"`` or ``"different: …"``.
     differences
@@ -37,7 +37,7 @@ class Comparison:
         What R printed for its fit, and for the summary.
     """
 
-    agrees: bool
+    agrees_up_to_signs: bool
     verdict: str
     differences: dict[str, float]
     flipped: list[str]
@@ -46,6 +46,11 @@ class Comparison:
     notes: list[str]
     fit: Prcomp
     r_output: tuple[str, str]
+
+    @property
+    def agrees(self) -> bool:
+        """Whether R's fit is the same as ours to within rounding, signs included."""
+        return self.agrees_up_to_signs and not self.flipped
 
     def __bool__(self) -> bool:
         return self.agrees

@@ -52,7 +52,8 @@ def with_rpy2(source, folder, monkeypatch):
 @pytest.mark.live_r
 @every_r
 def test_each_r(version):
-    result = compare_with_r(ARRESTS, scale=True, rscript=rscript_of(version))
+    same_r = {"rscript": rscript_of(version), "signs": "textbook" if version == "36" else "r"}
+    result = compare_with_r(ARRESTS, scale=True, **same_r)
     assert result.agrees
     assert result.versions["R"].startswith(".".join(version))
     assert result.differences.keys() == {"sdev", "rotation", "center", "scale", "x"}
@@ -60,7 +61,7 @@ def test_each_r(version):
     assert str(result).count("[1] 1.5748783 0.9948694 0.5971291 0.4164494") == 2
     assert str(result).endswith(f"Verdict: {result.verdict}")
     formula, data, options = CASES["terms"]
-    assert compare_with_r(formula, data, rscript=rscript_of(version), **options).agrees
+    assert compare_with_r(formula, data, **same_r, **options).agrees
 
 
 @pytest.mark.live_r
@@ -72,7 +73,9 @@ def test_identical(x, data, options):
 @pytest.mark.live_r
 def test_signs_are_told_apart():
     result = compare_with_r(ARRESTS, scale=True, signs="textbook", rscript=rscript_of("45"))
-    assert result.agrees
+    assert result.agrees_up_to_signs
+    assert not result.agrees
+    assert not result
     assert result.verdict == 'the same up to the signs of PC2 and PC3, which signs="r" would match'
     old = compare_with_r(ARRESTS, scale=True, rscript=rscript_of("36"))
     assert old.verdict.endswith('PC2 and PC3, which signs="textbook" would match')
@@ -99,6 +102,7 @@ def test_ties():
 def test_real_disagreements(x, data, options, verdict):
     result = compare_with_r(x, data, rscript=rscript_of("45"), **options)
     assert not result.agrees
+    assert not result.agrees_up_to_signs
     assert not result
     assert result.verdict.startswith(verdict)
     assert verdict in str(result)
