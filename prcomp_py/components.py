@@ -9,7 +9,7 @@ import pandas as pd
 
 from prcomp_py.arrays import Floats
 from prcomp_py.inputs.arguments import component_position
-from prcomp_py.inputs.labels import as_text, is_automatic
+from prcomp_py.inputs.labels import as_text, component_names, is_automatic
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +58,15 @@ class Components:
         return (self.sdev / (self.total_sdev or float("nan"))) ** 2
 
     @property
-    def names(self) -> list[str]:
+    def name_index(self) -> pd.Index:
         """Names for all m components: ``PC1``… or ``Comp.1``…."""
         prefix = "Comp." if str(self.rotation.columns[0]).startswith("Comp.") else "PC"
-        return [f"{prefix}{number}" for number in range(1, len(self.sdev) + 1)]
+        return component_names(prefix, len(self.sdev))
+
+    @property
+    def names(self) -> list[str]:
+        """The same names as a list."""
+        return as_text(self.name_index)
 
     def position(self, component: int | str) -> int:
         """The 0-based column of a kept component, given by 1-based number or by name."""

@@ -1,5 +1,6 @@
 """Centring and scaling: what was asked for, and how it is done to whole columns."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -68,7 +69,7 @@ def moments_of(center: Floats, spread: Floats, recipe: Recipe) -> Moments:
 
 def check_moments(moments: Moments, recipe: Recipe) -> Moments:
     """Refuse non-finite data, and constant columns that are to be scaled."""
-    if not np.isfinite(moments.spread).all():
+    if not math.isfinite(moments.spread.max()):
         raise NotFiniteError
     if recipe.scale is True:
         constant = moments.spread <= _CONSTANT_SPREAD * np.abs(moments.center)
@@ -89,22 +90,28 @@ def column_norms(columns: Floats) -> Floats:
 
 def norm(vector: Floats) -> float:
     """The length of a vector, whatever its size."""
-    return float(column_norms(vector[:, None])[0])
+    return math.hypot(*vector.tolist())
 
 
-def root_mean_squares(columns: Floats, divisor: int, accumulator: type = np.float64) -> Floats:
+def root_mean_squares(columns: Floats, divisor: int) -> Floats:
     """√(Σx² / divisor) for each column, whatever its size."""
-
-    def plainly(values: Floats) -> Floats:
-        squares: Floats = np.add.reduce(values * values, axis=0, dtype=accumulator)
-        return np.sqrt(squares.astype(np.float64) / divisor)
-
     with np.errstate(all="ignore"):
-        roots = plainly(columns)
-        extreme = (roots < SAFE_SIZES[0]) | (roots > SAFE_SIZES[1])
-        if extreme.any():
-            unit = unit_near(np.abs(columns[:, extreme]).max(axis=0))
-            roots[extreme] = plainly(columns[:, extreme] / unit) * unit
+        return _root_mean_squares(columns, divisor, np.float64)
+
+
+def _root_mean_squares(columns: Floats, divisor: int, accumulator: type) -> Floats:
+    def plainly(values: Floats) -> Floats:
+        if accumulator is np.float64:
+            squares: Floats = np.einsum("ij,ij->j", values, values)
+        else:
+            squares = np.add.reduce(values * values, axis=0, dtype=accumulator).astype(np.float64)
+        return np.sqrt(squares / divisor)
+
+    roots = plainly(columns)
+    extreme = (roots < SAFE_SIZES[0]) | (roots > SAFE_SIZES[1])
+    if np.count_nonzero(extreme):
+        unit = unit_near(np.abs(columns[:, extreme]).max(axis=0, initial=0.0))
+        roots[extreme] = plainly(columns[:, extreme] / unit) * unit
     return roots
 
 
@@ -125,5 +132,6 @@ def centre_columns(
                 # A second look keeps a constant column exact, and a large level harmless.
                 center += np.add.reduce(columns - center, axis=0) / height
         centred = columns - center
-    spread = root_mean_squares(centred, recipe.divisor(height), accumulator)
+        accumulator = accumulator if recipe.scale is True else np.float64
+        spread = _root_mean_squares(centred, recipe.divisor(height), accumulator)
     return centred, moments_of(center, spread, recipe)

@@ -35,7 +35,7 @@ def arrow_table(arrow: Any) -> Table | None:
     names = pd.Index(arrow.column_names)
     require_distinct(names, "the table")
     rows = column_rows([_column(cells) for cells in arrow.itercolumns()], arrow.num_rows)
-    return Table.labelled(rows, None, names)
+    return Table.of(rows, None, names)
 
 
 def _column(cells: Any) -> Column:

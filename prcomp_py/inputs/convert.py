@@ -68,7 +68,7 @@ def as_table(data: Any, argument: str = "x", choose: Chooser = lambda _: None) -
     if chosen is not None:
         matrix = (matrix.tocsc() if is_sparse(matrix) else matrix)[:, chosen]
     rows = SparseRows(matrix) if is_sparse(matrix) else ArrayRows(matrix)
-    return Table.labelled(rows, None, labels if chosen is None else labels[chosen])
+    return Table.of(rows, None, labels if chosen is None else labels[chosen])
 
 
 def as_frame(data: Any, argument: str) -> pd.DataFrame:

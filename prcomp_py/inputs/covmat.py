@@ -63,6 +63,8 @@ def _square(table: pd.DataFrame) -> pd.DataFrame:
         )
     names = table.index if is_automatic(table.columns) else table.columns
     require_distinct(names, "'covmat'")
+    if table.index.equals(table.columns):
+        return table
     if table.index.is_unique and not is_automatic(table.index) and names.isin(table.index).all():
         table = table.loc[names]
     return table.set_axis(names).set_axis(names, axis=1)

@@ -10,6 +10,7 @@ from prcomp_py.arrays import Floats
 from prcomp_py.engine.rows import Rows, Selection
 from prcomp_py.engine.storage import SHORT_COLUMN, ArrayRows, Column, column_rows
 from prcomp_py.inputs.numeric import REAL_KINDS, as_numbers, is_real, refuse_non_numeric
+from prcomp_py.inputs.shortcuts import distinct_dtypes
 from prcomp_py.inputs.table import Table
 
 #: Up to here, one copy costs less than taking the frame apart.
@@ -18,13 +19,13 @@ _COPIED_CELLS = 2**19
 
 def frame_table(frame: pd.DataFrame, argument: str) -> Table:
     """Check that every column is numeric, and wrap the frame."""
-    return Table.labelled(_rows(frame, argument), frame.index, frame.columns)
+    return Table.of(_rows(frame, argument), frame.index, frame.columns)
 
 
 def _rows(frame: pd.DataFrame, argument: str) -> Rows:
     height, width = frame.shape
     if height * width <= _COPIED_CELLS or height <= SHORT_COLUMN or _is_one_array(frame):
-        dtypes = set(frame.dtypes.to_numpy())
+        dtypes = distinct_dtypes(frame)
         if all(dtype.kind in REAL_KINDS for dtype in dtypes):
             if not all(isinstance(dtype, np.dtype) for dtype in dtypes):
                 return ArrayRows(frame.to_numpy(np.float64, na_value=np.nan))

@@ -1,5 +1,7 @@
 """Row and column labels, as R would see them."""
 
+from functools import lru_cache
+
 import pandas as pd
 
 from prcomp_py.errors import listed, quoted
@@ -16,7 +18,18 @@ def as_text(labels: pd.Index) -> list[str]:
     """One string for each label; the levels of a MultiIndex are joined by dots."""
     if isinstance(labels, pd.MultiIndex):
         return [".".join(map(str, levels)) for levels in labels]
-    return [text if isinstance(text, str) else "<NA>" for text in labels.astype(str).tolist()]
+    texts = labels if isinstance(labels.dtype, pd.StringDtype) else labels.astype(str)
+    return [text if isinstance(text, str) else "<NA>" for text in texts.tolist()]
+
+
+@lru_cache(maxsize=64)
+def _component_names(prefix: str, count: int) -> pd.Index:
+    return pd.Index([f"{prefix}{number}" for number in range(1, count + 1)])
+
+
+def component_names(prefix: str, count: int) -> pd.Index:
+    """``PC1``… or ``Comp.1``…; cached, because building an index outweighs a small fit."""
+    return _component_names(prefix, count).view()
 
 
 def counts_from_zero(labels: pd.Index) -> bool:

@@ -12,6 +12,7 @@ from prcomp_py.engine.project import Projection
 from prcomp_py.engine.rows import Rows, Source
 from prcomp_py.engine.storage import ChosenRows
 from prcomp_py.inputs.labels import counts_from_zero
+from prcomp_py.inputs.shortcuts import labelled
 
 
 class Dropped(NamedTuple):
@@ -75,7 +76,7 @@ class Table:
     padding: tuple[pd.Index, Positions] | None = field(default=None, kw_only=True)
 
     @classmethod
-    def labelled(cls, rows: Rows, index: pd.Index | None, columns: pd.Index | None) -> Self:
+    def of(cls, rows: Rows, index: pd.Index | None, columns: pd.Index | None) -> Self:
         """A table with pandas' default labels where it has none."""
         index = pd.RangeIndex(rows.height) if index is None else index
         columns = pd.RangeIndex(rows.width) if columns is None else columns
@@ -130,4 +131,4 @@ class Table:
             padded = np.full((len(index), len(names)), np.nan)
             padded[places] = scores
             scores = padded
-        return pd.DataFrame(scores, index.view(), names.view(), copy=False)
+        return labelled(scores, index, names)

@@ -12,6 +12,7 @@ from prcomp_py.inputs.arrow import is_arrow_like
 from prcomp_py.inputs.convert import as_frame
 from prcomp_py.inputs.labels import place_name
 from prcomp_py.inputs.numeric import REAL_KINDS
+from prcomp_py.inputs.shortcuts import distinct_dtypes, labelled
 
 _DASHES = str.maketrans("−–—", "---")
 _BLANKS = ("", "-", ".", "NA")
@@ -30,8 +31,9 @@ def typed_table(table: Any, argument: str) -> pd.DataFrame:
             f"'{argument}' must be a data frame, an array or nested lists, not a "
             f"{type(table).__name__}; read_table(path) reads a file"
         )
-    if all(dtype.kind in REAL_KINDS for dtype in frame.dtypes):
-        return pd.DataFrame(frame.to_numpy(float, na_value=np.nan), frame.index, frame.columns)
+    if all(dtype.kind in REAL_KINDS for dtype in distinct_dtypes(frame)):
+        values = frame.to_numpy(float, copy=True, na_value=np.nan)
+        return labelled(values, frame.index, frame.columns)
 
     values = np.full(frame.shape, np.nan)
     for (row, column), cell in np.ndenumerate(frame.to_numpy(dtype=object)):
@@ -44,4 +46,4 @@ def typed_table(table: Any, argument: str) -> pd.DataFrame:
                 f"{place_name(frame.index, row)}, column {place_name(frame.columns, column)}. "
                 "Variable names belong in the index"
             ) from None
-    return pd.DataFrame(values, frame.index, frame.columns)
+    return labelled(values, frame.index, frame.columns)

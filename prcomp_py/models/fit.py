@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
-from operator import mul
 from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias, cast
 
 import numpy as np
@@ -19,6 +18,7 @@ from prcomp_py.inputs.arguments import component_position
 from prcomp_py.inputs.convert import computed, is_dask
 from prcomp_py.inputs.formula.design import Design
 from prcomp_py.inputs.newdata import matching_columns, require_two_dimensions
+from prcomp_py.inputs.shortcuts import labelled
 from prcomp_py.inputs.spelling import checked_spelling
 from prcomp_py.inputs.table import Dropped
 from prcomp_py.models.alignment import aligning_signs
@@ -211,11 +211,17 @@ class Fit(Interpretable):
     def _with_signs(self, signs: Floats) -> Self:
         scores = self._scores
         if scores is not None:
-            scores = scores.map_partitions(mul, signs) if is_dask(scores) else scores * signs
+            scores = (
+                scores.map_partitions(_signed, signs) if is_dask(scores) else _signed(scores, signs)
+            )
         changes: dict[str, Any] = {
-            self._FIELDS[0]: self._directions * signs,
+            self._FIELDS[0]: _signed(self._directions, signs),
             self._FIELDS[1]: scores,
         }
         for name in ("sdev", "center", "scale"):
             changes[name] = copy(getattr(self, name))
         return replace(self, **changes)
+
+
+def _signed(table: pd.DataFrame, signs: Floats) -> pd.DataFrame:
+    return labelled(table.to_numpy(dtype=float) * signs, table.index, table.columns)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from prcomp_py.engine.standardise import ConstantColumnsError, NotFiniteError
 from prcomp_py.errors import listed, quoted, warn
 from prcomp_py.inputs.convert import Chooser, as_frame, as_table, is_dask
 from prcomp_py.inputs.formula.design import Design, build_design
+from prcomp_py.inputs.labels import component_names as component_names
 from prcomp_py.inputs.labels import place_name
 from prcomp_py.inputs.lazy import lazy_table
 from prcomp_py.inputs.selection import apply_na_action, subset_positions
@@ -123,13 +123,3 @@ def warn_if_correlations(source: Source) -> None:
                 "x looks like a correlation matrix, but its rows are being analysed as "
                 "observations. For the components of the correlations, use princomp(covmat=x)"
             )
-
-
-@lru_cache(maxsize=64)
-def _names(prefix: str, count: int) -> pd.Index:
-    return pd.Index([f"{prefix}{number}" for number in range(1, count + 1)])
-
-
-def component_names(prefix: str, count: int) -> pd.Index:
-    """``PC1``… or ``Comp.1``…; cached, because building an index outweighs a small fit."""
-    return _names(prefix, count).view()

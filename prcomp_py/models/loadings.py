@@ -68,7 +68,8 @@ class Loadings(pd.DataFrame):
         width
             The console's width.
         """
-        shown = self(digits=digits, cutoff=cutoff, sort=sort)
+        is_changed = (digits, cutoff, sort) != (None, None, None)
+        shown = self(digits=digits, cutoff=cutoff, sort=sort) if is_changed else self
         _, width = check_layout(1, width)
         return loadings_text(shown._in_order(), shown._digits, shown._cutoff, width)
 

@@ -11,7 +11,8 @@ from prcomp_py.engine.signs import CONVENTIONS
 from prcomp_py.engine.standardise import Recipe
 from prcomp_py.inputs.arguments import choice, flag, number
 from prcomp_py.inputs.convert import computed
-from prcomp_py.inputs.labels import as_text, is_automatic
+from prcomp_py.inputs.labels import as_text, component_names, is_automatic
+from prcomp_py.inputs.shortcuts import labelled
 from prcomp_py.inputs.spelling import checked_spelling
 from prcomp_py.inputs.vectors import switch_or_vector
 from prcomp_py.models.call import call_in_r
@@ -19,7 +20,6 @@ from prcomp_py.models.fit import Extras, Fit
 from prcomp_py.models.fitting import (
     Prepared,
     Wording,
-    component_names,
     faults_named,
     prepare,
     warn_if_correlations,
@@ -181,7 +181,7 @@ def labelled_fit(prepared: Prepared, recipe: Recipe, found: Decomposition, retx:
     variables = table.columns
     return Prcomp(
         sdev=found.sdev,
-        rotation=pd.DataFrame(found.rotation, variables.view(), names, copy=False),
+        rotation=labelled(found.rotation, variables, names),
         center=recipe.center is not False and pd.Series(center, variables.view(), copy=False),
         scale=recipe.scale is not False and pd.Series(scale, variables.view(), copy=False),
         x=scores,

@@ -14,14 +14,15 @@ from prcomp_py.engine.standardise import ConstantColumnsError, Recipe
 from prcomp_py.errors import listed, warn
 from prcomp_py.inputs.arguments import flag, number
 from prcomp_py.inputs.covmat import Covariance, as_covariance
+from prcomp_py.inputs.labels import component_names
 from prcomp_py.inputs.newdata import matching_columns
+from prcomp_py.inputs.shortcuts import labelled
 from prcomp_py.inputs.spelling import checked_spelling
 from prcomp_py.models.call import call_in_r
 from prcomp_py.models.fit import Extras, Fit
 from prcomp_py.models.fitting import (
     Prepared,
     Wording,
-    component_names,
     faults_named,
     prepare,
     warn_if_correlations,
@@ -218,8 +219,8 @@ def _labelled(found: Decomposition, variables: pd.Index, n_obs: int | None, call
     center, scale, spread = found.moments
     names = component_names("Comp.", len(variables))
     return Princomp(
-        sdev=pd.Series(found.sdev, names.view()),
-        loadings=Loadings(found.rotation, variables.view(), names),
+        sdev=pd.Series(found.sdev, names.view(), copy=False),
+        loadings=Loadings(labelled(found.rotation, variables, names)),
         center=pd.Series(center, variables.view()),
         scale=pd.Series(scale, variables.view()),
         scores=None,

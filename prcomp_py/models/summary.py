@@ -7,20 +7,21 @@ import numpy as np
 import pandas as pd
 
 from prcomp_py.components import Components, Fitted
+from prcomp_py.inputs.shortcuts import labelled
 from prcomp_py.models.loadings import Loadings
 from prcomp_py.printing.html import table_html
 from prcomp_py.printing.layout import check_layout, matrix_text
 from prcomp_py.printing.loadings import loadings_block
 from prcomp_py.printing.numbers import rounded
 
-_ROWS = ("Standard deviation", "Proportion of Variance", "Cumulative Proportion")
+_ROWS = pd.Index(["Standard deviation", "Proportion of Variance", "Cumulative Proportion"])
 
 
 def importance_of(components: Components, decimals: int | None) -> pd.DataFrame:
     """R's table of three rows, with the shares rounded if ``decimals`` is given."""
     shares = np.array([components.shares, np.cumsum(components.shares, dtype=np.longdouble)], float)
     rows = np.vstack([components.sdev, shares if decimals is None else rounded(shares, decimals)])
-    return pd.DataFrame(rows, list(_ROWS), components.names)
+    return labelled(rows, _ROWS, components.name_index)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,6 +51,11 @@ class Summary:
         return getattr(self.fit, name)
 
     @property
+    def _shown(self) -> pd.DataFrame:
+        table = self.importance
+        return table if self.kept == table.shape[1] else table.iloc[:, : self.kept]
+
+    @property
     def _heading(self) -> str:
         total = self.importance.shape[1]
         which = f"first k={self.kept} (out of {total}) " if self.kept < total else ""
@@ -59,8 +65,7 @@ class Summary:
         """R's printed text. As in R, ``digits`` of a ``princomp`` summary affects its loadings."""
         is_prcomp = self.importance.columns[0] == "PC1"
         given, width = check_layout(self.digits if digits is None else digits, width)
-        table = self.importance.iloc[:, : self.kept]
-        text = matrix_text(table, given if is_prcomp else self.digits, width, missing="NaN")
+        text = matrix_text(self._shown, given if is_prcomp else self.digits, width, missing="NaN")
         if self.shown_loadings is not None:
             decimals = 3 if digits is None else given
             text += "\n" + loadings_block(self.shown_loadings, decimals, self.cutoff, width)
@@ -70,7 +75,7 @@ class Summary:
         return self.format()
 
     def _repr_html_(self) -> str:
-        html = table_html(self._heading, self.importance.iloc[:, : self.kept], self.digits)
+        html = table_html(self._heading, self._shown, self.digits)
         if self.shown_loadings is None:
             return html
         return html + Loadings(self.shown_loadings)(cutoff=self.cutoff)._repr_html_()

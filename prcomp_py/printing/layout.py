@@ -81,7 +81,7 @@ def grid_text(
     if is_automatic(columns):
         headings = [f"[,{number}]" for number in range(1, across + 1)]
     else:
-        headings = [escaped(name) for name in as_text(columns[:across])]
+        headings = [escaped(name) for name in as_text(columns)[:across]]
 
     blocks: list[list[list[str]]] = []
     used = width

@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 
 from prcomp_py.arrays import Floats
+from prcomp_py.inputs.shortcuts import labelled
 from prcomp_py.printing.layout import grid_text, matrix_text
 from prcomp_py.printing.numbers import NumberFormat, choose_format, rounded
 
 #: With ``sort``, a row belongs to a column only if it loads at least this much on it.
 _BELONGS = 0.5
 _FULL_DIGITS = 7
+_FOOTER = pd.Index(["SS loadings", "Proportion Var", "Cumulative Var"])
 
 
 def sorted_by_column(table: pd.DataFrame) -> pd.DataFrame:
@@ -49,10 +51,10 @@ def sums_of_squares(table: pd.DataFrame, digits: int) -> pd.DataFrame:
     """The footer: each column's sum of squares, that over p, and the running total."""
     squares = (table.to_numpy(dtype=float) ** 2).sum(axis=0)
     shares = squares / len(table)
-    rows = {"SS loadings": squares, "Proportion Var": shares}
-    if len(squares) > 1:
-        rows["Cumulative Var"] = np.cumsum(shares)
-    return pd.DataFrame(rounded(np.array(list(rows.values())), digits), list(rows), table.columns)
+    footer = labelled(
+        rounded(np.array([squares, shares, shares.cumsum()]), digits), _FOOTER, table.columns
+    )
+    return footer if len(squares) > 1 else footer.iloc[:2]
 
 
 def loadings_text(table: pd.DataFrame, digits: int, cutoff: float, width: int) -> str:

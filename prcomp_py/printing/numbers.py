@@ -1,11 +1,15 @@
 """A group of numbers in one common format, chosen as R chooses it."""
 
-from math import isfinite
-from typing import NamedTuple
+from bisect import bisect_right
+from math import isfinite, isnan, nan
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from prcomp_py.arrays import Floats
+
+#: Up to this many numbers, plain Python is quicker than NumPy.
+_SHORT = 40
 
 
 class NumberFormat(NamedTuple):
@@ -40,20 +44,30 @@ def _significant(size: float, digits: int) -> tuple[int, int]:
 
 def _whole_width(value: float, digits: int) -> int:
     """The width of the sign and the whole part, once the value is rounded to ``digits``."""
+    if abs(value) < 9:
+        return 1 + (value < 0)
     decimals = max(0, digits - _significant(abs(value), digits)[1] - 1)
     return len(f"{value:.{decimals}f}".partition(".")[0])
 
 
 def choose_format(values: Floats, digits: int, missing: str = "NA") -> NumberFormat:
     """The narrowest format that shows every value to ``digits`` significant digits."""
-    is_finite = np.isfinite(values)
-    finite = values if is_finite.all() else values[is_finite]
-    special = max((len(_special(v, missing)) for v in np.unique(values[~is_finite])), default=0)
-    if not len(finite):
-        return NumberFormat(special, ".0f", missing)
+    sizes: Any
+    if len(values) > _SHORT:
+        sizes, low, high = np.sort(np.abs(values)), values.min(), values.max()
+    elif cells := values.tolist():
+        sizes, low, high = sorted(map(abs, cells)), min(cells), max(cells)
+        # Python's own ordering overlooks NaN.
+        high = nan if any(map(isnan, cells)) else high
+    else:
+        return NumberFormat(0, ".0f", missing)
+    if not (isfinite(low) and isfinite(high)):
+        is_finite = np.isfinite(values)
+        style = choose_format(values[is_finite], digits, missing)
+        widths = (len(_special(value, missing)) for value in np.unique(values[~is_finite]))
+        return style._replace(width=max(style.width, *widths))
 
-    sizes = np.sort(np.abs(finite))
-    sizes = sizes[np.searchsorted(sizes, 0.0, side="right") :]
+    sizes = sizes[bisect_right(sizes, 0.0) :]
     most, decimals = 1, 0
     for size in sizes:
         needed, exponent = _significant(size, digits)
@@ -62,17 +76,19 @@ def choose_format(values: Floats, digits: int, missing: str = "NA") -> NumberFor
         if needed == digits:
             break
 
-    low, high = finite.min() + 0.0, finite.max() + 0.0
-    fixed = max(_whole_width(value, digits) for value in (low, high)) + (decimals and decimals + 1)
-    ends = sizes[[0, -1]] if len(sizes) else [0.0]
+    whole = max(_whole_width(low, digits), _whole_width(high, digits))
+    fixed = int(whole) + (decimals and decimals + 1)
+    ends = (sizes[0], sizes[-1]) if len(sizes) else (0.0,)
     scientific = int(low < 0) + max(len(f"{size:.{most - 1}e}") for size in ends)
     if fixed <= scientific:
-        return NumberFormat(max(fixed, special), f".{decimals}f", missing)
-    return NumberFormat(max(scientific, special), f".{most - 1}e", missing)
+        return NumberFormat(fixed, f".{decimals}f", missing)
+    return NumberFormat(scientific, f".{most - 1}e", missing)
 
 
 def rounded(values: Floats, decimals: int) -> Floats:
     """To the nearest decimal, as R rounds. NumPy's scaling can tip a value that is near a tie."""
+    if values.size <= _SHORT:
+        return np.reshape([round(v, decimals) for v in values.ravel().tolist()], values.shape)
     result = np.round(values, decimals)
     with np.errstate(all="ignore"):
         doubtful = ~(np.abs(np.abs(values - result) * 10.0**decimals - 0.5) > 1e-6)

@@ -61,7 +61,8 @@ def run_r(code, table=None, rscript=RSCRIPT):
             setup += f'; x <- matrix(readBin("x", "double", {table.size}), {len(table)})'
             setup += "; d <- as.data.frame(x)"
         (Path(folder) / "run.R").write_text(f"{R_CLOCK}\n{setup}\n{code}\n")
-        printed = subprocess.check_output([rscript, "run.R"], cwd=folder, text=True)
+        clean = {name: value for name, value in os.environ.items() if name != "R_HOME"}
+        printed = subprocess.check_output([rscript, "run.R"], cwd=folder, text=True, env=clean)
     return np.array(printed.split(), dtype=float)
 
 

@@ -1,0 +1,62 @@
+"""Every example in the README and the manual runs, and prints what the page shows."""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(pycon|console)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+
+
+def run_python(block, namespace, page):
+    examples = doctest.DocTestParser().get_doctest(block, namespace, page.name, str(page), 0)
+    report = []
+    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
+    assert not runner.run(examples, out=report.append, clear_globs=False).failed, "".join(report)
+    namespace.update(examples.globs)
+
+
+def run_shell(block):
+    if not shutil.which("bash"):
+        pytest.skip("needs bash")
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+        printed = subprocess.check_output(
+            ["bash", "-c", command], text=True, env=os.environ | {"PATH": path}
+        )
+        assert printed == shown
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda p: p.name
+)
+def test_examples(page, tmp_path, monkeypatch):
+    blocks = BLOCK.findall(page.read_text("utf-8"))
+    if any("compare_with_r(" in block for _, block in blocks) and not shutil.which("Rscript"):
+        pytest.skip("needs R")
+    monkeypatch.chdir(tmp_path)
+    namespace = {}
+    try:
+        for language, block in blocks:
+            run_python(block, namespace, page) if language == "pycon" else run_shell(block)
+    finally:
+        plt.close("all")
+
+
+def test_no_python_example_goes_unchecked():
+    assert [page.name for page in PAGES if "```python" in page.read_text("utf-8")] == []
+
+
+def test_the_reference_has_every_public_name():
+    import prcomp_py
+
+    reference = (ROOT / "docs" / "reference.md").read_text("utf-8")
+    assert [name for name in prcomp_py.__all__ if not re.search(rf"\.{name}\b", reference)] == []
