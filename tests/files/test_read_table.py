@@ -201,6 +201,15 @@ def test_one_column_with_decimal_commas(text, options, values):
     assert read(text, **options).to_dict("list") == {"x": values}
 
 
+@pytest.mark.parametrize("names", [["x", "kind"], ["kind", "sort"], ["7", "3"]])
+def test_row_numbers_beyond_an_empty_margin(names):
+    cells = {"x": "1.5", "kind": "a", "sort": "b", "7": "2", "3": "9"}
+    row = ",".join(cells[name] for name in names)
+    table = read(f"Title,,,\n,,{','.join(names)}\n,1,{row}\n,2,{row}\n")
+    assert table.columns.tolist() == names
+    assert table.index.tolist() == [1, 2]
+
+
 def test_a_last_row_of_gaps_is_not_a_note():
     table = read("kind isle a b c\nAd Tor 1 2 3\nAd Bis 4 5 7\nAd Tor NA NA NA\n")
     assert table["isle"].tolist() == ["Tor", "Bis", "Tor"]

@@ -28,10 +28,12 @@ def is_header(grid: Grid, width: int, numeric: list[int], na_values: Sequence[st
         return True
     below = [grid.row(row) for row in range(1, min(len(grid), _ROWS_COMPARED))]
     below = [row for row in below if len(row) >= width]
+    left = next((column for column in range(width) if any(row[column] for row in below)), 0)
+    has_corner = not any(first[: left + 1])
     if not numbered or not below or any(map(is_near_number, words)):
-        return numeric == [0] and not first[0]  # Row numbers beside text, under a blank corner.
+        return has_corner and numeric == [left]  # Row numbers beside text.
     only_first_is_text = grid.lines[0] in grid.text_lines and grid.lines[1] not in grid.text_lines
-    if only_first_is_text or (not first[0] and _are_row_names([row[0] for row in below])):
+    if only_first_is_text or (has_corner and _are_row_names([row[left] for row in below])):
         return True
     compared = numbered[:_COLUMNS_COMPARED]
     values = np.array([[_rough(row[column]) for column in compared] for row in [first, *below]])

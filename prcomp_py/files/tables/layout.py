@@ -127,7 +127,7 @@ def _past_short_title(
         cells = grid.row(row)
         if len(cells) >= width:
             is_apart = grid.lengths[first:row].min(initial=width) < width - 1
-            is_full = _spans(cells, width, numeric) and _is_wordy(cells, width, numeric, options)
+            is_full = _is_wordy(cells, width, numeric, options) and _spans(cells, width, numeric)
             return row if is_apart and is_full else first
     return first
 
@@ -144,8 +144,8 @@ def _spans(cells: list[str], width: int, columns: list[int]) -> bool:
     if len(cells) == 1 < width and " " in cells[0]:
         return False
     cells = _squared(cells, width)
-    if not cells[0]:  # Row names need no name, even if they are numbers.
-        columns = [column for column in columns if column] or list(range(1, width))
+    if not any(cells[: columns[0] + 1]):  # Row names need no name, even if they are numbers.
+        columns = columns[1:] or list(range(columns[0] + 1, width))
     return 2 * sum(bool(cells[column]) for column in columns) > len(columns)
 
 
