@@ -1,25 +1,29 @@
 """Principal components regression: least squares on the leading components."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from prcomp_py.arrays import Floats, Positions
-from prcomp_py.engine.standardise import SAFE_SIZES
+from prcomp_py.arrays import Floats
+from prcomp_py.components import Components
+from prcomp_py.engine.decompose import Request, decompose
+from prcomp_py.engine.standardise import SAFE_SIZES, Recipe
+from prcomp_py.engine.storage import ArrayRows
 from prcomp_py.errors import counted, quoted
 from prcomp_py.inputs.arguments import count, flag
-from prcomp_py.inputs.convert import as_table
 from prcomp_py.inputs.formula.design import build_regression
+from prcomp_py.inputs.frames import frame_table
 from prcomp_py.inputs.selection import apply_na_action, subset_positions
 from prcomp_py.inputs.spelling import checked_spelling
-from prcomp_py.inputs.table import Dropped
-from prcomp_py.interpretation.precision import require_variance
+from prcomp_py.inputs.table import Table
+from prcomp_py.interpretation.precision import require_variance, standard_scores
 from prcomp_py.models.finite import finite_values
-from prcomp_py.models.fitting import Wording, formula_frame
+from prcomp_py.models.fitting import Prepared, Wording, faults_named, formula_frame
 from prcomp_py.models.pcr_validation import cross_validate, folds_of
-from prcomp_py.models.prcomp import Prcomp, prcomp
+from prcomp_py.models.prcomp import Prcomp, labelled_fit
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,17 +52,33 @@ class Pcr:
     coefficients: "pd.Series[float]"
     fitted_values: "pd.Series[float]"
     residuals: "pd.Series[float]"
-    ols: Any
     components: Prcomp
     cv: pd.DataFrame | None
+    #: The response on the fitted rows.
+    _response: Floats
+    #: The intercept, and the slopes on the components.
+    _params: Floats
+
+    @cached_property
+    def ols(self) -> Any:
+        """The statsmodels result, made when first wanted: it costs more than a small fit."""
+        from statsmodels.regression.linear_model import OLS
+
+        regressors = self.components.as_components().require_scores().copy()
+        regressors.insert(0, "const", 1.0)
+        y = pd.Series(self._response, regressors.index, name=self.fitted_values.name)
+        model = OLS(y, regressors, hasconst=True)
+        # The columns are orthogonal, so their rank is known; a guess would depend on the units.
+        model.df_model, model.df_resid = self.ncomp, len(y) - self.ncomp - 1
+        return model.fit(method="qr")
 
     @checked_spelling
     def predict(self, newdata: Any = None) -> "pd.Series[float]":
         """The response predicted from raw new rows, or with no argument the fitted values."""
         if newdata is None:
             return self.fitted_values.copy()
-        scores, params = self.components.predict(newdata), self.ols.params.to_numpy()
-        predicted = params[0] + scores.to_numpy() @ params[1:]
+        scores = self.components.predict(newdata)
+        predicted = self._params[0] + scores.to_numpy() @ self._params[1:]
         return pd.Series(predicted, scores.index, name=self.fitted_values.name)
 
     def summary(self) -> Any:
@@ -117,66 +137,62 @@ def pcr(
     if not isinstance(formula, str):
         raise TypeError(f'formula must be text such as "y ~ .", not a {type(formula).__name__}')
     scale = flag(scale, "scale")
-    design, predictors, response = build_regression(formula, formula_frame(data, "data"))
-    values, kept, dropped = _complete_rows(predictors, response, subset, na_action)
-    x = pd.DataFrame(values[:, :-1], response.index[kept], predictors.columns, copy=False)
-    y = pd.Series(values[:, -1], x.index, name=response.name)
+    design, variables = build_regression(formula, formula_frame(data, "data"))
+    table = frame_table(variables, "data")
+    kept = np.arange(len(variables)) if subset is None else subset_positions(table.index, subset)
+    chosen = table if subset is None else table.take(kept)
+    complete, dropped = apply_na_action(chosen, na_action, is_formula=True)
+    assert isinstance(complete, Table)
+    if (n := len(complete.index)) < 2:
+        raise ValueError(f"a regression needs at least 2 complete rows, not {n}")
+    wording = Wording("missing values in object") if na_action == "fail" else Wording()
+    values = finite_values(complete, wording)
+    x, y, name = values[:, :-1], values[:, -1].copy(), table.columns[-1]
     if y.min() == y.max():
-        raise ValueError(f"nothing varies in the response, {quoted(y.name)}")
+        raise ValueError(f"nothing varies in the response, {quoted(name)}")
+    predictors = Table(ArrayRows(x), complete.index, table.columns[:-1], table.rows_from_zero)
+
+    def fit(rank: int | None) -> Prcomp:
+        recipe, prepared = Recipe(scale=scale), Prepared(predictors, predictors.rows, design, None)
+        with faults_named(predictors, wording):
+            found = decompose(predictors.rows, Request(recipe, rank))
+        return labelled_fit(prepared, recipe, found, retx=rank is not None)
 
     cv = None
     if ncomp is None:
-        groups = folds_of(folds, response.index, kept, seed)
-        ncomp, cv = cross_validate(x, values[:, -1], groups, scale)
-    ncomp = count(ncomp, "ncomp", most=min(len(x) - 1, x.shape[1]))
-    components = replace(prcomp(x, scale=scale, rank=ncomp), design=design)
+        kept = np.delete(kept, dropped.positions) if dropped else kept
+        groups = folds_of(folds, table.index, kept, seed)
+        ncomp, cv = cross_validate(x, y, groups, scale, fit(None).as_components())
+    ncomp = count(ncomp, "ncomp", most=min(n - 1, x.shape[1]))
+    components = fit(ncomp)
     view = components.as_components()
     require_variance(view, ncomp)
     if not SAFE_SIZES[0] < view.sdev[0] < SAFE_SIZES[1]:
         raise ValueError("the predictors are too large or too small to square: use scale=True")
 
-    ols = _least_squares(y, view.require_scores())
-    params = ols.params.to_numpy()
+    params, fitted = _least_squares(y, view)
     slopes = view.rotation.to_numpy() @ params[1:] / view.scale
     coefficients = pd.Series(
-        np.append(params[0] - slopes @ view.center, slopes), x.columns.insert(0, "(Intercept)")
+        np.append(params[0] - slopes @ view.center, slopes),
+        ["(Intercept)", *predictors.columns.tolist()],
     )
-    fitted, residuals = (_padded(part, response, dropped) for part in (ols.fittedvalues, ols.resid))
-    return Pcr(formula, ncomp, coefficients, fitted, residuals, ols, components, cv)
+    fitted_values, residuals = (_by_row(part, complete, name) for part in (fitted, y - fitted))
+    return Pcr(formula, ncomp, coefficients, fitted_values, residuals, components, cv, y, params)
 
 
-def _complete_rows(
-    predictors: pd.DataFrame, response: "pd.Series[float]", subset: Any, na_action: str | None
-) -> tuple[Floats, Positions, Dropped | None]:
-    """The rows to fit, with the response last; their places in the data; and those dropped."""
-    table = as_table(pd.concat([predictors, response], axis=1))
-    kept = np.arange(len(response)) if subset is None else subset_positions(table.index, subset)
-    _, dropped = apply_na_action(table.take(kept), na_action, is_formula=True)
-    if dropped:
-        kept = np.delete(kept, dropped.positions)
-    if len(kept) < 2:
-        raise ValueError(f"a regression needs at least 2 complete rows, not {len(kept)}")
-    wording = Wording("missing values in object") if na_action == "fail" else Wording()
-    return finite_values(table.take(kept), wording), kept, dropped
+def _least_squares(y: Floats, components: Components) -> tuple[Floats, Floats]:
+    """The intercept and slopes on the kept components, and the fitted values."""
+    kept, mean = components.rotation.shape[1], y.mean()
+    regressors = np.column_stack([np.ones(len(y)), standard_scores(components, kept)])
+    # These columns are orthogonal and equally long, so the normal equations lose nothing.
+    params = np.linalg.solve(regressors.T @ regressors, (y - mean) @ regressors)
+    params[0] += mean
+    return params / np.append(1, components.sdev[:kept]), regressors @ params
 
 
-def _least_squares(y: "pd.Series[float]", scores: pd.DataFrame) -> Any:
-    from statsmodels.regression.linear_model import OLS
-
-    values = np.column_stack([np.ones(len(y)), scores.to_numpy()])
-    regressors = pd.DataFrame(values, y.index, ["const", *scores.columns], copy=False)
-    model = OLS(y, regressors, hasconst=True)
-    # The columns are orthogonal, so their rank is known; a guess at it would depend on the units.
-    model.df_model, model.df_resid = scores.shape[1], len(y) - regressors.shape[1]
-    return model.fit(method="qr")
-
-
-def _padded(
-    values: "pd.Series[float]", response: "pd.Series[float]", dropped: Dropped | None
-) -> "pd.Series[float]":
-    """Named after the response, with NaN in the places of excluded rows."""
-    if dropped and dropped.is_excluded:
-        places = np.delete(np.arange(len(values) + len(dropped.labels)), dropped.positions)
-        order = np.argsort(np.concatenate([places, dropped.positions]))
-        values = pd.concat([values, pd.Series(np.nan, dropped.labels)]).iloc[order]
-    return values.rename(str(response.name))
+def _by_row(values: Floats, table: Table, name: str) -> "pd.Series[float]":
+    """With the rows' labels, and NaN in the places of excluded rows."""
+    index, places = table.padding or (table.index, slice(None))
+    padded = np.full(len(index), np.nan)
+    padded[places] = values
+    return pd.Series(padded, index, name=name, copy=False)

@@ -16,7 +16,6 @@ from prcomp_py.inputs.arguments import count
 from prcomp_py.interpretation.eigenvalues import leading
 from prcomp_py.interpretation.precision import numerical_rank, require_variance, rounding_level
 from prcomp_py.interpretation.resampling import random_folds
-from prcomp_py.models.prcomp import prcomp
 from prcomp_py.progress import with_progress
 
 
@@ -39,15 +38,14 @@ def folds_of(folds: Any, index: pd.Index, kept: Positions, seed: int) -> list[Po
 
 
 def cross_validate(
-    x: pd.DataFrame, y: Floats, folds: list[Positions], scale: bool
+    x: Floats, y: Floats, folds: list[Positions], scale: bool, whole: Components
 ) -> tuple[int, pd.DataFrame]:
     """The number of components that predicts best, and every number's error."""
-    whole = prcomp(x, scale=scale, retx=False).as_components()
     require_variance(whole, 1)
-    errors = _errors(x.to_numpy(), y, folds, scale, whole)
+    errors = _errors(x, y, folds, scale, whole)
     # Among errors that only rounding tells apart, the smallest model wins.
     best = 1 + leading(errors[1:] > errors[1:].min() + 1e-12 * errors[0])
-    return best, pd.DataFrame({"rmsep": errors}).rename_axis("ncomp")
+    return best, pd.DataFrame({"rmsep": errors}, pd.RangeIndex(len(errors), name="ncomp"))
 
 
 def _errors(x: Floats, y: Floats, folds: list[Positions], scale: bool, whole: Components) -> Floats:

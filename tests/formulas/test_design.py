@@ -211,7 +211,8 @@ def test_errors_point_at_the_place(marked, words):
 
 
 def test_the_dot_leaves_out_the_responses_columns():
-    design, ours, response = build_regression("I(a/b) ~ .", DATA[["a", "b", "c"]])
+    design, both = build_regression("I(a/b) ~ .", DATA[["a", "b", "c"]])
+    ours, response = both.iloc[:, :-1], both.iloc[:, -1]
     assert_array_equal(response, DATA.a / DATA.b)
     assert response.name == "I(a/b)"
     assert_frame_equal(Design.from_state(design.to_state()).evaluate(DATA[["c"]]), ours)

@@ -24,12 +24,16 @@ def numeric_columns(data: pd.DataFrame, needed: Sequence[str]) -> Floats:
     if repeated := [name for name in needed if counts[name] > 1]:
         raise ValueError(f"more than one column is named {listed(repeated)}: rename them")
     position = {name: index for index, name in enumerate(names)}
-    chosen = data.iloc[:, [position[name] for name in needed]]
+    places = [position[name] for name in needed]
+    # Reordering an array is much quicker than reordering a frame.
+    is_whole = len(places) == len(names)
+    chosen = data if is_whole else data.take(places, axis=1)
     try:
-        return frame_table(chosen, "data").rows.read(slice(None)).T
+        values = frame_table(chosen, "data").rows.read(slice(None)).T
     except TypeError:
         others = [name for name, column in chosen.items() if not is_real(column)]
         raise TypeError(
             f"PCA applies only to numerical variables, and not to {listed(others)}: subtract "
             "such a column in the formula, or convert it to numbers"
         ) from None
+    return values[places] if is_whole and places != sorted(places) else values

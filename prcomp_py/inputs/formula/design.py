@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from prcomp_py.inputs.formula.matrix import model_matrix, response_values
+from prcomp_py.inputs.formula.matrix import model_matrix
 from prcomp_py.inputs.formula.plan import Plan, make_plan
 from prcomp_py.inputs.formula.syntax import FormulaError
 from prcomp_py.inputs.labels import as_text
@@ -63,14 +63,13 @@ def build_design(formula: str, data: pd.DataFrame) -> tuple[Design, pd.DataFrame
         return _fitted(formula, plan, data)
 
 
-def build_regression(
-    formula: str, data: pd.DataFrame
-) -> "tuple[Design, pd.DataFrame, pd.Series[float]]":
-    """The design, model matrix and response of a two-sided formula, on all rows."""
+def build_regression(formula: str, data: pd.DataFrame) -> tuple[Design, pd.DataFrame]:
+    """The design of a two-sided formula, and its model matrix with the response as last column."""
     with _pointing_into(formula):
         plan = make_plan(formula, as_text(data.columns))
-        response = response_values(plan, data)
-        return *_fitted(formula, plan, data), response
+        if not plan.response:
+            raise FormulaError('the formula needs a response, as in "y ~ a + b"', 0)
+        return _fitted(formula, plan, data)
 
 
 def _fitted(formula: str, plan: Plan, data: pd.DataFrame) -> tuple[Design, pd.DataFrame]:
