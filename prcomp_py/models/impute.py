@@ -54,7 +54,7 @@ def impute(
     *,
     scale: bool = True,
     regularize: bool = True,
-    tol: float = 1e-7,
+    tol: float = 1e-9,
     max_iter: int = 5000,
 ) -> Imputation:
     """Fill gaps with the column means, then with the table's reconstruction, until they settle.
@@ -156,7 +156,8 @@ def _fill(
         decompose(ArrayRows(working), request).rotation,
         rank=rank,
         regularize=regularize,
-        tolerances=np.maximum(tol * sdev / unit, 1e-14)[columns],
+        sdev=(sdev / unit)[columns],
+        tol=tol,
         max_iter=max_iter,
     )
     values[missing] = first[columns] + (

@@ -22,7 +22,13 @@ def test_a_table_of_low_rank_is_recovered(shape, options):
     whole, holed = with_gaps(*shape, 2)
     result = impute(holed, 2, **options)
     assert result.converged
-    assert_allclose(result.data, whole, atol=1e-4)
+    assert_allclose(result.data, whole, atol=1e-7)
+
+
+def test_a_slowly_settling_table_is_recovered_in_few_rounds():
+    whole, holed = with_gaps(60, 6, 4, share=0.04)
+    holed = np.where(np.isnan(holed).sum(axis=1, keepdims=True) > 1, whole, holed)
+    assert_allclose(impute(holed, 4, max_iter=400).data, whole, atol=1e-6)
 
 
 @pytest.mark.parametrize("regularize", [False, True])
