@@ -6,14 +6,55 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from prcomp_py.arrays import Floats, Positions
+from prcomp_py.interpretation.eigenvalues import leading
 from prcomp_py.progress import with_progress
 
 #: From this size, one shuffle has enough rotations to stand for all the others.
 _ROWS_TO_ROTATE, _CELLS_TO_ROTATE = 50, 4000
+#: Shares of the variance this close are equal, so that rounding never decides a count.
+TIE = 1e-11
+_QUANTILE = 0.95
+#: A cliff divides the variance by more than this, and has at least so many components below it.
+_CLIFF, _SHORTEST_FLOOR = 4, 3
 _EPSILON = float(np.finfo(np.float64).eps)
 
 
-def shuffled_squares(table: Floats, repeats: int, generator: np.random.Generator) -> Floats:
+def parallel_bars(
+    scores: Floats, rotation: Floats, repeats: int, generator: np.random.Generator
+) -> Floats:
+    """The sum of squares that each component must exceed: Horn's, unless that hides a cliff.
+
+    Shuffling spreads the strong components' variance over the others' bars. So where the scree
+    falls off a cliff to a floor of noise, the components above it that failed are tried again,
+    against shuffles of the table without those that passed.
+    """
+    squares: Floats = np.einsum("ij,ij->j", scores, scores)
+    bars, cliff = np.empty_like(squares), _above_cliff(squares)
+    kept, end = 0, len(squares)
+    while True:
+        shuffled = _shuffled_squares(scores[:, kept:] @ rotation[:, kept:].T, repeats, generator)
+        # Interpolating between two shuffles would let noise pass more than 5% of the time.
+        quantiles = np.quantile(shuffled, _QUANTILE, axis=0, method="higher")
+        # What is left fills fewer dimensions than its shuffles do, so its noise stands higher.
+        bars[kept:end] = quantiles[: end - kept] * len(squares) / (len(squares) - kept)
+        passed = leading(squares[kept:end] > bars[kept:end] + TIE * squares.sum())
+        kept, end = kept + passed, cliff
+        if not passed or kept >= cliff:
+            return bars
+
+
+def _above_cliff(squares: Floats) -> int:
+    """How many components precede the last steep drop that outdoes half the rest together."""
+    squares = np.maximum(squares, TIE * squares.sum())
+    last = min(len(squares) // 2, len(squares) - _SHORTEST_FLOOR)
+    for kept in range(last, 0, -1):
+        slope = squares[kept] / squares[(kept + len(squares)) // 2]
+        if squares[kept - 1] / squares[kept] > max(_CLIFF, slope):
+            return kept
+    return 0
+
+
+def _shuffled_squares(table: Floats, repeats: int, generator: np.random.Generator) -> Floats:
     """For each repeat, the squared singular values after shuffling each column on its own."""
     n, p = table.shape
     shuffles, squares = _shuffles(table, generator), np.empty((repeats, min(n, p)))

@@ -10,12 +10,9 @@ from prcomp_py.engine.threads import turn_at_blas
 from prcomp_py.inputs.arguments import count
 from prcomp_py.inputs.spelling import checked_spelling
 from prcomp_py.interpretation.eigenvalues import RULES, eigenvalue_table, leading, n_components
-from prcomp_py.interpretation.resampling import held_out_squares, random_folds, shuffled_squares
+from prcomp_py.interpretation.resampling import TIE, held_out_squares, parallel_bars, random_folds
 from prcomp_py.models.prcomp import prcomp
 
-_SHUFFLED_QUANTILE = 0.95
-#: Shares of the variance this close are equal, so that rounding never decides a count.
-_TIE = 1e-11
 _MEANINGS = {
     "cumulative": "reach {percent:g}% of the variance",
     "kaiser": "exceed the variables' mean variance",
@@ -106,12 +103,10 @@ def choose_components(
     scores = scores / unit
 
     with turn_at_blas(min(n, len(rotation))):
-        shuffled = shuffled_squares(scores @ rotation.T, repeats, shuffler) / (n - 1)
+        bar = parallel_bars(scores, rotation, repeats, shuffler) / (n - 1)
         errors = held_out_squares(scores, rotation, random_folds(n, folds, dealer)) / n
-    # Interpolating between two shuffles would let noise pass more than 5% of the time.
-    bar = np.quantile(shuffled, _SHUFFLED_QUANTILE, axis=0, method="higher")
-    counts["parallel"] = leading(components.shares > bar + _TIE)
-    counts["cross_validation"] = leading(errors > errors.min() + _TIE)
+    counts["parallel"] = leading(components.shares > bar + TIE)
+    counts["cross_validation"] = leading(errors > errors.min() + TIE)
 
     evidence = eigenvalue_table(components)
     with np.errstate(over="ignore"):

@@ -23,6 +23,24 @@ def test_resampling_recovers_a_planted_rank(n, p, rank, scale):
     assert counts["parallel"] == counts["cross_validation"] == rank
 
 
+@pytest.mark.parametrize("scale", [False, True])
+@pytest.mark.parametrize(("p", "sizes"), [(12, [10, 6, 3]), (20, [10, 5, 3, 2])])
+def test_strong_components_do_not_hide_clear_weaker_ones(p, sizes, scale):
+    generator = np.random.default_rng(1)
+    signal = generator.normal(size=(200, len(sizes))) * sizes
+    table = signal @ generator.normal(size=(len(sizes), p)) + 0.2 * generator.normal(size=(200, p))
+    choice = choose_components(table, scale=scale)
+    assert choice.counts["parallel"] == len(sizes)
+    passes = choice.evidence.eigenvalue > choice.evidence.shuffled
+    assert passes.tolist()[: len(sizes) + 1] == [True] * len(sizes) + [False]
+
+
+def test_a_column_in_large_units_is_no_component():
+    table = planted(200, 12, 1, noise=0.1)
+    table[:, 0] = 0.7 * np.random.default_rng(0).normal(size=200)
+    assert choose_components(table).counts["parallel"] == 1
+
+
 @pytest.mark.parametrize("shape", [(100, 10), (1000, 4), (12, 40), (50, 80), (30, 1)])
 def test_noise_passes_for_a_component_about_once_in_twenty(shape):
     tables = np.random.default_rng(0).normal(size=(40, *shape))
