@@ -11,7 +11,9 @@ from prcomp_py.components import Components
 from prcomp_py.engine.standardise import column_norms, unit_near
 from prcomp_py.inputs.arguments import flag, number
 from prcomp_py.inputs.convert import as_table
+from prcomp_py.inputs.shortcuts import labelled
 from prcomp_py.inputs.spelling import checked_spelling
+from prcomp_py.inputs.table import Table
 from prcomp_py.interpretation.precision import require_variance, standard_scores
 from prcomp_py.interpretation.variables import variable_tables
 from prcomp_py.models.finite import finite_values
@@ -79,8 +81,8 @@ def varimax(x: Any, *, normalize: bool = True, eps: float = R_EPS) -> Rotation:
     """
     if number(eps, "eps") < 0:
         raise ValueError(f"eps must be at least 0, not {eps}")
-    table = _loadings_table(x)
-    return _rotated(table, _varimax(table.to_numpy(), flag(normalize, "normalize"), eps))
+    table, values = _loadings_of(x)
+    return _rotated(table, values, _varimax(values, flag(normalize, "normalize"), eps))
 
 
 @checked_spelling
@@ -106,16 +108,16 @@ def promax(x: Any, *, m: float = 4) -> Rotation:
     """
     if number(m, "m") < 1:
         raise ValueError(f"m must be at least 1, not {m}")
-    table = _loadings_table(x)
-    orthogonal = _varimax(table.to_numpy(), True, R_EPS)
-    start = table.to_numpy() @ orthogonal
+    table, values = _loadings_of(x)
+    orthogonal = _varimax(values, True, R_EPS)
+    start = values @ orthogonal
     # Each column of the result is rescaled below, so its target can have any size.
     relative = start / unit_near(np.abs(start).max(axis=0)) / 2
     oblique, _, rank, _ = np.linalg.lstsq(start, np.sign(relative) * np.abs(relative) ** m)
     if min(rank, np.linalg.matrix_rank(oblique)) < len(oblique):
         raise ValueError("promax needs linearly independent columns: rotate fewer components")
     oblique /= np.abs(oblique).max()
-    return _rotated(table, orthogonal @ oblique * column_norms(np.linalg.inv(oblique).T))
+    return _rotated(table, values, orthogonal @ oblique * column_norms(np.linalg.inv(oblique).T))
 
 
 def rotate_components(components: Components, k: int | str) -> Rotation:
@@ -126,16 +128,18 @@ def rotate_components(components: Components, k: int | str) -> Rotation:
     if (scores := components.scores) is None:
         return rotation
     rotated = standard_scores(components, kept) @ rotation.rotmat.to_numpy()
-    return replace(rotation, scores=pd.DataFrame(rotated, scores.index, scores.columns[:kept]))
+    return replace(rotation, scores=labelled(rotated, scores.index, scores.columns[:kept]))
 
 
-def _loadings_table(x: Any) -> pd.DataFrame:
+def _loadings_of(x: Any) -> tuple[Table, Floats]:
+    if isinstance(x, Rotation):
+        raise TypeError("expected loadings, not the whole result of a rotation: pass its .loadings")
     if hasattr(type(x), "as_components"):
         raise TypeError("expected loadings, not a fit: pass loadings(fit), or call fit.varimax(k)")
     table = as_table(x)
     if not len(table.index) or not len(table.columns):
         raise ValueError("a dimension is zero: there are no loadings to rotate")
-    return pd.DataFrame(finite_values(table, _WORDING), table.index, table.columns, copy=False)
+    return table, finite_values(table, _WORDING)
 
 
 def _varimax(values: Floats, normalize: bool, eps: float) -> Floats:
@@ -149,8 +153,9 @@ def _varimax(values: Floats, normalize: bool, eps: float) -> Floats:
     return varimax_rotation(values[has_direction] / lengths[has_direction, None], eps)
 
 
-def _rotated(table: pd.DataFrame, rotmat: Floats) -> Rotation:
+def _rotated(table: Table, values: Floats, rotmat: Floats) -> Rotation:
     names = table.columns
     return Rotation(
-        Loadings(table.to_numpy() @ rotmat, table.index, names), pd.DataFrame(rotmat, names, names)
+        Loadings(values @ rotmat, table.index, names, copy=False),
+        labelled(rotmat, names, names),
     )

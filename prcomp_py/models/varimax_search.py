@@ -17,9 +17,10 @@ def varimax_rotation(loadings: Floats, eps: float) -> Floats:
     if eps > R_EPS:
         return rotation
     reached = _criterion(loadings @ rotation)
-    rounding = 1e-15 * float(((loadings**2).sum(axis=1) ** 2).mean())
+    lengths = np.einsum("ij,ij->i", loadings, loadings)
+    rounding = 1e-15 * float(lengths @ lengths) / len(lengths)
     better = _climb(loadings, rotation, least_gain=1e-6 * reached + rounding)
-    best = _criterion(loadings @ better)
+    best = reached if better is rotation else _criterion(loadings @ better)
     if reached + rounding >= _NEAR_ENOUGH * best:
         return rotation
     warn(
@@ -31,7 +32,9 @@ def varimax_rotation(loadings: Floats, eps: float) -> Floats:
 
 def _criterion(loadings: Floats) -> float:
     """The sum over columns of the variance of the squared loadings."""
-    return float((loadings**2).var(axis=0).sum())
+    squares = loadings * loadings
+    squares -= squares.sum(axis=0) / len(squares)
+    return float(np.vdot(squares, squares)) / len(squares)
 
 
 def _iterate_as_r(loadings: Floats, eps: float) -> Floats:

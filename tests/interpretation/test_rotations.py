@@ -107,3 +107,8 @@ def test_a_fit_without_scores_still_rotates():
 def test_bad_input(call, words):
     with pytest.raises((TypeError, ValueError), match=words):
         call()
+
+
+def test_a_whole_rotation_is_pointed_to_its_loadings():
+    with pytest.raises(TypeError, match=r"pass its \.loadings"):
+        promax(varimax(np.eye(3)))
