@@ -6,9 +6,11 @@ import pandas as pd
 from prcomp_py.arrays import Floats, Mask
 from prcomp_py.components import Components
 from prcomp_py.inputs.arguments import choice, number
+from prcomp_py.inputs.shortcuts import labelled
 from prcomp_py.interpretation.distances import possible_components
 
 RULES = ("cumulative", "kaiser", "elbow", "broken_stick")
+_COLUMNS = pd.Index(["eigenvalue", "proportion", "cumulative"])
 #: Shares this close are equal, so that rounding never decides a count.
 _TIE = 1e-13
 
@@ -18,8 +20,8 @@ def eigenvalue_table(components: Components) -> pd.DataFrame:
     shares = components.shares
     with np.errstate(over="ignore"):
         variances = components.sdev**2
-    columns = {"eigenvalue": variances, "proportion": shares, "cumulative": shares.cumsum()}
-    return pd.DataFrame(columns, index=components.names)
+    values = np.column_stack([variances, shares, shares.cumsum()])
+    return labelled(values, components.name_index, _COLUMNS)
 
 
 def n_components(components: Components, rule: str, threshold: float) -> int:

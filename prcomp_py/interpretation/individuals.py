@@ -9,11 +9,11 @@ from prcomp_py.arrays import Floats
 from prcomp_py.components import Components
 from prcomp_py.engine.standardise import column_norms
 from prcomp_py.interpretation.distances import require_residual, residual_of
-from prcomp_py.interpretation.tables import like, ratio, titled
+from prcomp_py.interpretation.tables import Tables, like, ratio
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class IndividualTables:
+class IndividualTables(Tables):
     """Tables with a row for each fitted row and a column for each kept component."""
 
     #: The scores.
@@ -29,11 +29,11 @@ class IndividualTables:
         distances = np.hypot(column_norms(scores.T), require_residual(self._residual))
         return like(self.coord, ratio(scores, distances[:, None]) ** 2)
 
-    def __repr__(self) -> str:
+    def _titled(self) -> dict[str, pd.DataFrame]:
         tables = {"Coordinates (.coord)": self.coord}
         if self._residual is not None:
             tables["Squared cosines (.cos2)"] = self.cos2
-        return titled(tables | {"Contributions in percent (.contrib)": self.contrib})
+        return tables | {"Contributions in percent (.contrib)": self.contrib}
 
 
 def individual_tables(components: Components) -> IndividualTables:

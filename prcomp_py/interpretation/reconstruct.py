@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from prcomp_py.components import Components
+from prcomp_py.inputs.shortcuts import labelled
 
 
 def reconstruct(components: Components, k: int | str) -> pd.DataFrame:
@@ -14,4 +15,4 @@ def reconstruct(components: Components, k: int | str) -> pd.DataFrame:
         raise ValueError("the fit's centre is unknown: refit on the data")
     values = scores.to_numpy()[:, :kept] @ (rotation.to_numpy()[:, :kept].T * components.scale)
     values += components.center
-    return pd.DataFrame(values, index=scores.index, columns=rotation.index, copy=False)
+    return labelled(values, scores.index, rotation.index)

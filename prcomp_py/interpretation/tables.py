@@ -1,14 +1,17 @@
 """What the interpretation tables share: labels, safe ratios and printing."""
 
+from abc import ABC, abstractmethod
+
 import numpy as np
 import pandas as pd
 
 from prcomp_py.arrays import Floats
+from prcomp_py.inputs.shortcuts import labelled
 
 
 def like(table: pd.DataFrame, values: Floats) -> pd.DataFrame:
     """New values under a table's labels."""
-    return pd.DataFrame(values, index=table.index, columns=table.columns, copy=False)
+    return labelled(values, table.index, table.columns)
 
 
 def ratio(top: Floats, bottom: Floats) -> Floats:
@@ -16,6 +19,18 @@ def ratio(top: Floats, bottom: Floats) -> Floats:
     return top / np.where(bottom == 0, np.nan, bottom)
 
 
-def titled(tables: dict[str, pd.DataFrame]) -> str:
-    """Several tables as text, each under its title."""
-    return "\n\n".join(f"{title}:\n{table!r}" for title, table in tables.items())
+class Tables(ABC):
+    """Several tables that are shown together, as text or in a notebook."""
+
+    @abstractmethod
+    def _titled(self) -> dict[str, pd.DataFrame]:
+        """The tables that can be shown, under their titles."""
+
+    def __repr__(self) -> str:
+        return "\n\n".join(f"{title}:\n{table!r}" for title, table in self._titled().items())
+
+    def _repr_html_(self) -> str:
+        return "".join(
+            f"<p>{title}:</p>{table._repr_html_() or ''}"  # type: ignore[operator]
+            for title, table in self._titled().items()
+        )

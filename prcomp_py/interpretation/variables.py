@@ -8,11 +8,11 @@ import pandas as pd
 from prcomp_py.arrays import Floats
 from prcomp_py.components import Components
 from prcomp_py.interpretation.distances import variable_sdev_of
-from prcomp_py.interpretation.tables import like, ratio, titled
+from prcomp_py.interpretation.tables import Tables, like, ratio
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class VariableTables:
+class VariableTables(Tables):
     """Tables with a row for each variable and a column for each kept component."""
 
     #: The loadings, multiplied by the components' standard deviations.
@@ -35,13 +35,13 @@ class VariableTables:
     @property
     def cos2(self) -> pd.DataFrame:
         """The share of each variable's variance that each component holds."""
-        return self.cor**2
+        return like(self.coord, self.cor.to_numpy() ** 2)
 
-    def __repr__(self) -> str:
+    def _titled(self) -> dict[str, pd.DataFrame]:
         tables = {"Coordinates (.coord)": self.coord}
         if self._variable_sdev is not None:
             tables |= {"Correlations (.cor)": self.cor, "Squared cosines (.cos2)": self.cos2}
-        return titled(tables | {"Contributions in percent (.contrib)": self.contrib})
+        return tables | {"Contributions in percent (.contrib)": self.contrib}
 
 
 def variable_tables(components: Components) -> VariableTables:

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from prcomp_py.components import Components
+from prcomp_py.inputs.spelling import checked_spelling
 from prcomp_py.interpretation.eigenvalues import eigenvalue_table, n_components
 from prcomp_py.interpretation.individuals import IndividualTables, individual_tables
 from prcomp_py.interpretation.outliers import outlier_table
@@ -22,6 +23,7 @@ class Interpretable(ABC):
     def as_components(self) -> Components:
         """The fit's present state, assignments to its fields included."""
 
+    @checked_spelling
     def n_components(self, rule: str = "cumulative", threshold: float = 0.85) -> int:
         """The number of components that a rule keeps, whatever the fit's ``rank``.
 
@@ -99,6 +101,7 @@ class Interpretable(ABC):
         """
         return individual_tables(self.as_components())
 
+    @checked_spelling
     def supplementary(self, table: Any) -> SupplementaryTables:
         """How columns that took no part in the fit relate to its components.
 
@@ -126,6 +129,7 @@ class Interpretable(ABC):
         """
         return supplementary_tables(self.as_components(), table)
 
+    @checked_spelling
     def reconstruct(self, k: int | str) -> pd.DataFrame:
         """The fitted rows as the first ``k`` components approximate them, in the original units.
 
@@ -139,6 +143,7 @@ class Interpretable(ABC):
         """
         return reconstruct(self.as_components(), k)
 
+    @checked_spelling
     def outliers(self, k: int | str, *, level: float = 0.975) -> pd.DataFrame:
         """How far each fitted row lies along the first ``k`` components, and away from them.
 
@@ -166,6 +171,7 @@ class Interpretable(ABC):
         """
         return outlier_table(self.as_components(), k, level)
 
+    @checked_spelling
     def varimax(self, k: int | str) -> Rotation:
         """Rotate the first ``k`` loadings, each multiplied by its standard deviation.
 

@@ -6,9 +6,12 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from prcomp_py.components import Fitted, components_of
 from prcomp_py.errors import counted, listed, warn
+from prcomp_py.inputs.spelling import checked_spelling
+from prcomp_py.interpretation.matching import Target
 from prcomp_py.interpretation.variables import variable_tables
 from prcomp_py.plots.arrows import draw_arrows
 from prcomp_py.plots.canvas import picture, set_titles
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
 _ARROW_SDEVS = 2
 
 
+@checked_spelling
 def axesplot(
     fit: Fitted,
     data: Any,
@@ -84,7 +88,8 @@ def axesplot(
     if not complete.all():
         warn(f"left out {counted(int((~complete).sum()), 'row')} with missing values")
     points = table.to_numpy(dtype=np.float64)[complete]
-    grouped = grouping(groups, table.index, colour(col), complete)
+    rows = Target(table.index, is_bare=not isinstance(data, pd.DataFrame))
+    grouped = grouping(groups, rows, colour(col), complete)
 
     units, middle = components.scale[variables], components.center[variables]
     # A fit of a covariance matrix does not know the means.

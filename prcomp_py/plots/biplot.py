@@ -12,6 +12,8 @@ from prcomp_py.arrays import Floats, Positions
 from prcomp_py.components import Fitted, components_of
 from prcomp_py.errors import listed, warn
 from prcomp_py.inputs.arguments import flag, number
+from prcomp_py.inputs.spelling import checked_spelling
+from prcomp_py.interpretation.matching import Target, fitted_rows
 from prcomp_py.plots.arrows import ORIGIN, draw_arrows, draw_others, selection_note, strongest
 from prcomp_py.plots.biplot_geometry import Geometry, geometry
 from prcomp_py.plots.canvas import picture, round_ticks, set_titles
@@ -30,6 +32,7 @@ _MOST_ARROWS = 100
 _ARROW_PART = 0.8
 
 
+@checked_spelling
 def biplot(
     fit: Fitted,
     choices: Choices = (1, 2),
@@ -135,12 +138,12 @@ def biplot(
     if number(arrow_len, "arrow_len") < 0:
         raise ValueError(f"arrow_len must be 0 or more inches, not {arrow_len}")
 
-    grouped = grouping(groups, components.require_scores().index, row_colour)
+    grouped = grouping(groups, fitted_rows(components), row_colour)
     most_named = MOST_NAMED_POINTS if repel else _MOST_ROWS_AS_TEXT
     row_names = row_labels(components, xlabs, "xlabs", most_named)
     names = components.variable_names()
     if ylabs is not None:
-        names = given_labels(ylabs, components.rotation.index, "ylabs", "variable")
+        names = given_labels(ylabs, Target(components.rotation.index, "variable"), "ylabs")
     lengths = np.hypot(*shape.variables.T)
     shown = np.sort(strongest(lengths, top, _MOST_ARROWS))
     thinned = top is None and len(shown) < len(names)

@@ -8,6 +8,7 @@ import numpy as np
 
 from prcomp_py.components import Fitted, components_of
 from prcomp_py.errors import listed, warn
+from prcomp_py.inputs.spelling import checked_spelling
 from prcomp_py.interpretation.variables import variable_tables
 from prcomp_py.plots.canvas import picture
 from prcomp_py.plots.colours import BLUE, GREY, colour
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+@checked_spelling
 def circleplot(
     fit: Fitted,
     choices: Choices = (1, 2),

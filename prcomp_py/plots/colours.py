@@ -41,6 +41,8 @@ def colour(given: Any) -> Colour:
     if isinstance(given, str) and (grey := re.fullmatch(r"gr[ae]y(\d\d?|100)", given)):
         return to_rgba(str(int(grey[1]) / 100))
     if not is_color_like(given):
+        if isinstance(given, Collection) and not isinstance(given, str) and len(given) > 4:
+            raise ValueError("col takes one colour here: to tell rows apart, pass groups")
         raise ValueError(
             f"invalid color name {given!r} in col: give a name that matplotlib knows, a code "
             "such as '#008B00', or a number in R's palette"

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from prcomp_py.components import Fitted, components_of
+from prcomp_py.inputs.spelling import checked_spelling
 from prcomp_py.interpretation.variables import variable_tables
 from prcomp_py.plots.canvas import add_legend
 from prcomp_py.plots.colours import BLUE, VERMILION, colour
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+@checked_spelling
 def contribplot(
     fit: Fitted,
     choices: Choices = 1,

@@ -10,6 +10,7 @@ import pandas as pd
 
 from prcomp_py.arrays import Floats, Mask, Positions
 from prcomp_py.inputs.labels import as_text
+from prcomp_py.interpretation.matching import Target
 from prcomp_py.plots.canvas import add_legend
 from prcomp_py.plots.colours import GREY, SAFE, Colour, ink
 from prcomp_py.plots.rows import aligned
@@ -55,9 +56,9 @@ class Grouping:
         return [colours[row] for row in range(len(colours))]
 
 
-def grouping(values: Any, rows: pd.Index, plain: Colour, drawn: Mask | None = None) -> Grouping:
+def grouping(values: Any, rows: Target, plain: Colour, drawn: Mask | None = None) -> Grouping:
     """The drawn rows split by ``values``, in the order of their categories, or else sorted."""
-    kept = np.arange(len(rows)) if drawn is None else np.flatnonzero(drawn)
+    kept = np.arange(len(rows.labels)) if drawn is None else np.flatnonzero(drawn)
     if values is None:
         return Grouping([Group("", np.arange(len(kept)), plain)])
     series = aligned(values, rows, "groups").iloc[kept]

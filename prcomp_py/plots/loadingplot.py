@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from prcomp_py.components import Fitted, components_of
+from prcomp_py.inputs.spelling import checked_spelling
 from prcomp_py.plots.arrows import ORIGIN
 from prcomp_py.plots.canvas import picture
 from prcomp_py.plots.colours import BLUE, colour
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+@checked_spelling
 def loadingplot(
     fit: Fitted,
     choices: Choices = (1, 2),

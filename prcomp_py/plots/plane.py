@@ -43,7 +43,10 @@ def chosen_pair(components: Components, choices: Choices) -> list[int]:
     """The 0-based positions of exactly two components."""
     given = as_list(choices)
     if len(given) != 2:
-        raise ValueError(f"length of choices must be 2, as in choices=(1, 3), not {len(given)}")
+        raise ValueError(
+            f"length of choices must be 2, as in choices=(1, 3), not {len(given)}. It is the "
+            "second argument; give the others by name"
+        )
     return chosen(components, given)
 
 

@@ -204,7 +204,7 @@ def test_supplementary_rows_are_matched_by_label():
     shuffled = air.sample(frac=1, random_state=0)
     expected = fit.x.corrwith(air["Solar.R"])
     assert_allclose(fit.supplementary(shuffled["Solar.R"]).numeric.cor.loc["Solar.R"], expected)
-    with pytest.raises(ValueError, match="lacks the fitted rows 1, 2"):
+    with pytest.raises(ValueError, match="by label, but it lacks 1, 2"):
         fit.supplementary(air.iloc[2:])
 
 
@@ -217,7 +217,7 @@ def test_supplementary_rows_without_labels_go_by_position():
 
 def test_unlabelled_supplementary_rows_never_slip_past_dropped_ones():
     fit = prcomp(FLOWERS.mask(FLOWERS.index.to_series() == 150, axis=0), na_action="omit")
-    with pytest.raises(ValueError, match="has 150 rows and the fit has 149"):
+    with pytest.raises(ValueError, match="has 150 values, but there are 149 rows"):
         fit.supplementary(IRIS.Species.tolist())
 
 
@@ -245,7 +245,7 @@ def test_results_print_their_tables():
         (lambda fit: fit.supplementary(ARRESTS.assign(day=pd.Timestamp(0))), "'day'"),
         (lambda fit: fit.supplementary(ARRESTS.assign(big=np.inf)), "'big'"),
         (lambda fit: fit.supplementary("Rape"), "the columns themselves"),
-        (lambda fit: fit.supplementary([1, 2, 3]), "3 rows"),
+        (lambda fit: fit.supplementary([1, 2, 3]), "has 3 values, but there are 50 rows"),
         (lambda fit: prcomp(ARRESTS, retx=False).individuals(), "no scores"),
         (lambda fit: prcomp(ARRESTS * 0).n_components(), "no variance"),
     ],
@@ -253,3 +253,48 @@ def test_results_print_their_tables():
 def test_bad_requests(call, words):
     with pytest.raises((TypeError, ValueError), match=words):
         call(prcomp(ARRESTS, rank=2))
+
+
+def test_an_arrays_rows_go_by_position_whatever_the_tables_labels():
+    table = IRIS.reset_index(drop=True).sort_values("Sepal.Width")
+    values = table.iloc[:, :4].to_numpy(copy=True)
+    for na_action in (None, "omit"):
+        fit = prcomp(values, na_action=na_action)
+        means = fit.x.groupby(table.Species.to_numpy()[fit.x.index]).mean()
+        assert_allclose(fit.supplementary(table.Species).categorical.coord, means)
+        values[3, 0] = np.nan
+
+
+def test_too_long_a_list_is_refused():
+    with pytest.raises(ValueError, match="has 150 values, but there are 100 rows"):
+        prcomp(FLOWERS.to_numpy()[50:]).supplementary(IRIS.Species.tolist())
+
+
+def test_several_kinds_of_category_keep_their_order_and_labels():
+    fit = prcomp(FLOWERS)
+    backwards = IRIS.Species.cat.reorder_categories(["virginica", "versicolor", "setosa"])
+    mixed = pd.Series(["a", 1, None] * 50, IRIS.index, dtype=object)
+    numbers = pd.Series([1, None, 2.5] * 50, IRIS.index, dtype=object)
+    found = fit.supplementary({"kind": backwards, "mixed": mixed, "n": numbers})
+    coord = found.categorical.coord
+    assert coord.loc["kind"].index.tolist() == ["virginica", "versicolor", "setosa"]
+    assert_allclose(coord.loc[("mixed", "a")], fit.x[::3].mean())
+    assert_allclose(coord.iloc[-1], fit.x[2::3].mean())
+    assert pd.isna(coord.index[-1][1])
+    assert found.categorical.eta2.index.tolist() == ["kind", "mixed"]
+    assert_allclose(found.numeric.cor.loc["n"], fit.x.corrwith(numbers.astype(float)))
+
+
+def test_notebooks_get_escaped_tables():
+    fit = prcomp(FLOWERS.rename(columns={"Petal.Width": "<b>"}), rank=2)
+    html = fit.variables()._repr_html_()
+    assert html.count("<table") == html.count("&lt;b&gt;") == 4
+    assert fit.supplementary(IRIS.Species)._repr_html_().count("<table") == 3
+
+
+@pytest.mark.parametrize(
+    "method", ["n_components", "supplementary", "reconstruct", "outliers", "varimax"]
+)
+def test_an_unknown_option_is_explained(method):
+    with pytest.raises(TypeError, match=rf"^{method}\(\) has no option 'alpha': its options are"):
+        getattr(prcomp(ARRESTS), method)(alpha=1)

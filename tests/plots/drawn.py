@@ -18,6 +18,7 @@ FITS = {
     "uncentred": prcomp(SALE, center=False),
     "unnamed": prcomp(np.array([[1, 2, 0], [2, 1, 1], [3, 5, 1], [6, 4, 2]])),
     "arrests": prcomp(ARRESTS, scale=True),
+    "arrests_unscaled": prcomp(ARRESTS),
     "arrests_princomp": princomp(ARRESTS),
     "arrests_princomp_cor": princomp(ARRESTS, cor=True),
     "iris": prcomp(IRIS.iloc[:, :4], scale=True),

@@ -248,3 +248,11 @@ def test_importing_the_pictures_does_not_import_matplotlib():
     code = f"from prcomp_py import {', '.join(PICTURES)}\n"
     code += "import sys; print('matplotlib' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+@pytest.mark.parametrize(
+    "draw", [axesplot, biplot, circleplot, contribplot, loadingplot, scoreplot, screeplot]
+)
+def test_a_misspelt_option_gets_its_spelling(draw):
+    with pytest.raises(TypeError, match="has no option 'color': write col= instead"):
+        draw(FITS["iris"], color="red")

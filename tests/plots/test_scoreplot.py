@@ -133,3 +133,15 @@ def test_blank_labels_pick_out_a_few_rows():
     (text,) = scoreplot(FITS["iris"], labels=labels).texts
     assert text.get_text() == "setosa"
     assert_close(text.get_position(), FITS["iris"].x.loc[42, ["PC1", "PC2"]])
+
+
+def test_an_arrays_rows_take_a_sorted_series_by_position():
+    table = IRIS.reset_index(drop=True).sort_values("Sepal.Width")
+    fit = prcomp(table.iloc[:, :4].to_numpy())
+    setosa = fit.x[(table.Species == "setosa").to_numpy()]
+    assert_close(point_sets(scoreplot(fit, groups=table.Species))[0], setosa.iloc[:, :2])
+
+
+def test_a_colour_for_each_row_points_to_groups():
+    with pytest.raises(ValueError, match="pass groups"):
+        scoreplot(FITS["iris"], col=IRIS["Species"])
