@@ -7,7 +7,7 @@ from typing import Protocol
 
 import pandas as pd
 
-from prcomp_py.arrays import Floats
+from prcomp_py.arrays import Floats, Positions
 from prcomp_py.inputs.arguments import component_position
 from prcomp_py.inputs.labels import as_text, component_names, is_automatic
 
@@ -41,6 +41,8 @@ class Components:
     fetch_residual: Callable[[], Floats | None]
     #: Whether the rows had pandas' default labels, which R would show one higher.
     rows_from_zero: bool = False
+    #: Where the rows that were dropped for their gaps stood, if there were any.
+    dropped_positions: Positions | None = None
 
     @cached_property
     def scores(self) -> pd.DataFrame | None:

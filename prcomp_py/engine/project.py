@@ -27,9 +27,11 @@ class Projection:
 
     def scores_and_residual(self, table: Rows) -> tuple[Floats, Floats]:
         """The scores, and each row's distance from the space of the components."""
-        residual = np.zeros(table.height)
         width, count = self.rotation.shape
-        return self._project(table, residual if count < width else None), residual
+        if count == width:
+            return self.scores(table), np.broadcast_to(0.0, table.height)
+        residual = np.empty(table.height)
+        return self._project(table, residual), residual
 
     def _project(self, table: Rows, residual: Floats | None) -> Floats:
         count = self.rotation.shape[1]
@@ -39,11 +41,13 @@ class Projection:
             "keep fewer with rank=, pass retx=False, or use prcomp_irlba",
         )
         scores = np.empty((table.height, count))
-        weights = self.rotation / self.scale[:, None]
+        # The scale rides on the rotation for nothing, unless its inverse could overflow.
+        is_tiny = self.scale.min() < SAFE_SIZES[0]
+        weights = self.rotation if is_tiny else self.rotation / self.scale[:, None]
 
         def project(rows: slice) -> None:
             block = table.borrow(rows, self.center)
-            np.matmul(block, weights, out=scores[rows])
+            np.matmul(block / self.scale if is_tiny else block, weights, out=scores[rows])
             if residual is not None:
                 residual[rows] = self._residual(block, scores[rows])
 

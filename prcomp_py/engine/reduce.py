@@ -4,20 +4,18 @@ LAPACK starts a tall SVD with a Householder QR, which depends on the rows after 
 through their cross-product. So those rows can be replaced by any square root of it.
 """
 
-import operator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from prcomp_py.arrays import Floats, Mask
 from prcomp_py.engine.rows import Rows, Source
 from prcomp_py.engine.standardise import SAFE_SIZES, NotFiniteError, unit_near
+from prcomp_py.engine.sums import column_totals, cross_product
 
 #: The provisional centre is the mean of this many rows.
 _SAMPLE_ROWS = 256
-#: Up to this many columns, products are summed in runs of this many rows.
-_NARROW, _RUN = 48, 384
 
 
 class Stack(NamedTuple):
@@ -32,6 +30,14 @@ class _Sums(NamedTuple):
     height: int
     totals: Floats
     products: Floats
+
+
+class _Measured(NamedTuple):
+    #: The products of the weak coordinates with themselves, above those with the columns.
+    products: Floats
+    #: The weak coordinates of the first ``width`` rows.
+    top: Floats
+    width: int
 
 
 def reduce_rows(source: Source, center: bool | Floats) -> Stack:
@@ -111,21 +117,8 @@ def _block_sums(
     block = (
         table.borrow_for_product(rows, shift) if unit is None else table.borrow(rows, shift) / unit
     )
-    height = block.shape[0]
-    totals = np.ones(height) @ block if want_totals else np.zeros(table.width)
-    return _Sums(height, totals, _cross_product(block))
-
-
-def _cross_product(block: Any) -> Floats:
-    """BᵀB. Some BLAS builds add a long narrow block in one run, so it is given in short ones."""
-    height, width = block.shape
-    if width > _NARROW or height < 2 * _RUN or not isinstance(block, np.ndarray):
-        product = block.T @ block
-        return np.asarray(product if isinstance(product, np.ndarray) else product.toarray())
-    runs = block[: height - height % _RUN].reshape(-1, _RUN, width)
-    rest = block[height - height % _RUN :]
-    total = np.add.reduce(runs.transpose(0, 2, 1) @ runs, dtype=np.longdouble)
-    return np.asarray(total + rest.T @ rest, dtype=np.float64)
+    totals = column_totals(block) if want_totals else np.zeros(table.width)
+    return _Sums(block.shape[0], totals, cross_product(block))
 
 
 def _add_sums(first: _Sums, second: _Sums) -> _Sums:
@@ -184,7 +177,8 @@ def _root_from_second_pass(
     # With most directions weak, it is cheaper to measure them all than to pair them with the rest.
     count = count if 0 < 2 * count < len(values) else len(values)
     directions = basis[:, :count] * weights[:, None]
-    measured: Floats = source.fold(partial(_block_products, mean, directions), operator.add)
+    measure = partial(_block_products, mean, directions)
+    measured, measured_top, _ = source.fold(measure, _add_products)
 
     turned = basis.T @ gram @ basis
     if count < len(values):
@@ -194,16 +188,23 @@ def _root_from_second_pass(
 
     lengths = np.sqrt(np.diagonal(turned))
     inverse = np.divide(1.0, lengths, out=np.zeros_like(lengths), where=lengths > 0)
-    turned_top = top @ basis
+    # Along a null direction the coordinates are all rounding, so take off the very ones added.
+    turned_top = np.hstack([measured_top, top @ basis[:, count:]])
     rest = (turned - turned_top.T @ turned_top) * inverse * inverse[:, None]
     root: Floats = (_square_root(rest) * lengths) @ basis.T
     return root
 
 
-def _block_products(mean: Floats, directions: Floats, table: Rows, rows: slice) -> Floats:
-    """The products of the block's coordinates with themselves, above those with its columns."""
+def _block_products(mean: Floats, directions: Floats, table: Rows, rows: slice) -> _Measured:
     block = table.borrow(rows, mean)
     along = block @ directions
-    if along.shape == block.shape:
-        return _cross_product(along)
-    return np.vstack([_cross_product(along), block.T @ along])
+    products = cross_product(along)
+    if along.shape != block.shape:
+        products = np.vstack([products, block.T @ along])
+    return _Measured(products, along[: table.width].copy(), table.width)
+
+
+def _add_products(first: _Measured, second: _Measured) -> _Measured:
+    missing = first.width - len(first.top)
+    top = np.vstack([first.top, second.top[:missing]]) if missing else first.top
+    return _Measured(first.products + second.products, top, first.width)

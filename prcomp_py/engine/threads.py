@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from functools import cache
 from typing import Any, Generic, TypeVar
@@ -119,8 +119,10 @@ class _Team(Generic[Task, Result]):
         self._helpers: list[Future[None]] = []
 
     def start(self, helpers: int) -> None:
-        for _ in range(helpers):
-            self._helpers.append(_Shared.helpers.submit(self._help))
+        # Once the main thread has ended there are no helpers, and the caller does it all.
+        with suppress(RuntimeError):
+            for _ in range(helpers):
+                self._helpers.append(_Shared.helpers.submit(self._help))
 
     def stop(self) -> None:
         self._unclaimed.clear()

@@ -47,7 +47,9 @@ def as_covariance(covmat: Any) -> Covariance:
 
 
 def _with_blanks(covmat: Any) -> Any:
-    """An upper triangle's rows get their leading blanks."""
+    """Pasted lines become rows, and an upper triangle's rows get their leading blanks."""
+    if isinstance(covmat, str) and "\n" in covmat:
+        covmat = [line.split() for line in covmat.splitlines() if line.strip()]
     rows = covmat if isinstance(covmat, list | tuple) else []
     if rows and [np.size(row) for row in rows] == list(range(len(rows), 0, -1)):
         return [[None] * skipped + list(np.ravel(row)) for skipped, row in enumerate(rows)]

@@ -9,6 +9,7 @@ import pandas as pd
 from prcomp_py.arrays import Positions
 from prcomp_py.errors import counted, listed, warn
 from prcomp_py.inputs.arguments import choice
+from prcomp_py.inputs.labels import is_automatic
 from prcomp_py.inputs.table import AnyTable, Dropped
 
 
@@ -24,6 +25,8 @@ def subset_positions(index: pd.Index, subset: Any) -> Positions:
     values = subset if isinstance(subset, pd.Series) else pd.Series(list(subset))
     if pd.api.types.infer_dtype(values, skipna=True) == "boolean":
         return _masked(index, values, is_labelled=values is subset)
+    if len(values) == len(index) > 2 and values.isin([0, 1]).all():
+        raise ValueError("subset has only 0s and 1s: as a mask, write it with True and False")
     positions = index.get_indexer_for(pd.Index(values.tolist()))
     if (positions < 0).any():
         unknown = [label for label in values if label not in index]
@@ -38,13 +41,13 @@ def _masked(index: pd.Index, mask: "pd.Series[Any]", is_labelled: bool) -> Posit
     if is_labelled and not mask.index.equals(index):
         if mask.index.is_unique and index.isin(mask.index).all():
             mask = mask.reindex(index)
-        elif not isinstance(mask.index, pd.RangeIndex) and not isinstance(index, pd.RangeIndex):
+        elif not (
+            is_automatic(mask.index) or (is_automatic(index) and mask.index.dtype.kind != "i")
+        ):
             raise ValueError(
                 "subset is labelled with other rows than the table's: to apply it by position, "
                 "pass subset.to_numpy()"
             )
-        elif index.isin(mask.index).any() and len(mask) != len(index):
-            raise ValueError("subset is labelled with only some of the table's rows")
     if len(mask) != len(index):
         raise ValueError(
             f"subset has {counted(len(mask), 'value')} for {counted(len(index), 'row')}: "

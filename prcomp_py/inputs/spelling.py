@@ -19,7 +19,7 @@ _SYNONYMS = {
     "demean": ["center"],
     "n_components": ["rank", "n", "ncomp"],
     "ncomp": ["rank", "n"],
-    "ncp": ["rank", "n"],
+    "ncp": ["rank", "n", "k"],
     "rank": ["n", "ncomp"],
     "n": ["rank"],
     "k": ["rank", "n"],
@@ -30,6 +30,14 @@ _SYNONYMS = {
     "data": ["newdata"],
     "x": ["newdata"],
     "formula": ["x"],
+    "title": ["main"],
+    "habillage": ["groups"],
+    "axes": ["choices"],
+    "comps": ["choices"],
+    "kind": ["type"],
+    "nfactors": ["k"],
+    "method": ["rule"],
+    "validation": ["folds"],
 }
 
 
@@ -52,4 +60,5 @@ def _advice(name: str, known: Collection[str]) -> str:
     for guess in guesses:
         if guess in known:
             return f"write {guess}= instead"
-    return "its options are " + ", ".join(option for option in list(known)[1:])
+    options = ", ".join(list(known)[1:])
+    return f"its options are {options}" if options else "it takes none"

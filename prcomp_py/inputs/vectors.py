@@ -8,6 +8,8 @@ import pandas as pd
 
 from prcomp_py.arrays import Floats
 from prcomp_py.errors import listed
+from prcomp_py.inputs.arrow import is_arrow_like
+from prcomp_py.inputs.convert import as_frame
 from prcomp_py.inputs.labels import is_automatic, place_name, require_distinct
 from prcomp_py.inputs.numeric import as_numbers
 
@@ -30,6 +32,12 @@ def column_vector(value: Any, name: str, columns: pd.Index) -> Floats:
     """One finite number for each column. Labelled numbers are matched by name."""
     if isinstance(value, Mapping):
         value = pd.Series(value)
+    elif isinstance(value, pd.DataFrame) or is_arrow_like(value):
+        # Polars gives a frame's means as a frame of one row.
+        frame = as_frame(value, name)
+        value = frame.iloc[0] if len(frame) == 1 else frame.squeeze(axis=1)
+    elif np.ma.is_masked(value):
+        value = value.tolist()
     if isinstance(value, pd.Series):
         value = _in_column_order(value, name, columns)
     cells = np.atleast_1d(np.squeeze(np.array(value, dtype=object)))

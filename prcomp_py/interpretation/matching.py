@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from prcomp_py.arrays import Positions
@@ -19,6 +20,8 @@ class Target(NamedTuple):
     is_bare: bool = False
     #: Whether some were left out of a table, and the labels are the places of the rest in it.
     are_places: bool = False
+    #: Where rows with gaps stood among them, before they were dropped.
+    dropped: Positions | None = None
 
     def places_in(self, offered: pd.Index, name: str, is_labelled: bool) -> Positions | slice:
         """Where each one's value is: by label if both sides have labels, or else by position."""
@@ -26,6 +29,10 @@ class Target(NamedTuple):
         is_as_long = len(offered) == len(labels)
         if offered.equals(labels):
             return slice(None)
+        if self.dropped is not None and len(offered) == len(labels) + len(self.dropped):
+            remaining = np.delete(np.arange(len(offered)), self.dropped)
+            if not is_labelled or offered[remaining].equals(labels):
+                return remaining
         if self.is_bare or not is_labelled:
             if is_as_long:
                 return slice(None)
@@ -57,4 +64,5 @@ def fitted_rows(components: Components) -> Target:
         labels,
         is_bare=is_numbered and counts_from_zero(components.rotation.index),
         are_places=is_numbered and not labels.equals(pd.RangeIndex(len(labels))),
+        dropped=components.dropped_positions,
     )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from prcomp_py.arrays import Floats, Mask
 from prcomp_py.components import Components
-from prcomp_py.errors import listed, quoted
+from prcomp_py.errors import listed, quoted, warn
 from prcomp_py.inputs.labels import as_text, counts_from_zero, is_automatic
 from prcomp_py.inputs.typed import typed_table
 
@@ -17,19 +17,24 @@ from prcomp_py.inputs.typed import typed_table
 _SLACK = 0.03
 #: Components closer than this, as a share of the first sdev, have no direction of their own.
 _TIE = 1e-7
+#: The cosine at which a fit to other rows, such as a resample, still has the same component.
+_RECOGNISABLE = 0.9
 _COMPONENT = re.compile(r"(?:pc|comp|component|dim|prin|factor|f|)[ ._-]*(\d+)", re.IGNORECASE)
 
 
 def aligning_signs(fit: Components, reference: Any) -> Floats:
     """±1 for each kept component."""
+    is_alike_fit = False
     if hasattr(type(reference), "as_components"):
-        reference = reference.as_components().rotation
+        other = reference.as_components()
+        reference, is_alike_fit = other.rotation, _is_scaled(other) == _is_scaled(fit)
     theirs = _in_our_layout(typed_table(reference, "reference"), fit.rotation)
     shown = ~np.isnan(theirs)
     if not shown.any():
         raise ValueError("the reference has no loading for any of this fit's components")
     ours = fit.rotation.to_numpy(dtype=float)
-    signs = np.where(np.nansum(ours * theirs, axis=0) < 0, -1.0, 1.0)
+    cosines = np.nansum(ours * theirs, axis=0)
+    signs = np.where(cosines < 0, -1.0, 1.0)
 
     allowed = _rounding(theirs[shown]) + _SLACK / np.sqrt(len(ours))
     checked = shown & _has_direction(fit.sdev)[: len(signs)]
@@ -38,16 +43,25 @@ def aligning_signs(fit: Components, reference: Any) -> Floats:
         np.where(checked, np.abs(ours * signs * length - theirs), 0.0)
         for length in (1.0, fit.sdev[: len(signs)])
     ]
-    if all(miss.max() > allowed for miss in misses):
-        row, column = divmod(int(misses[0].argmax()), len(signs))
-        other = "unscaled" if (fit.scale != 1).any() else "scaled"
-        raise ValueError(
-            f"the reference is not the same analysis: {quoted(fit.rotation.index[row])} loads "
-            f"{ours[row, column] * signs[column]:.4f} on {fit.rotation.columns[column]} here, and "
-            f"{theirs[row, column]:.4g} there. Check whether it is {other} (scale=), is of other "
-            "rows, has its variables in columns, or is mistyped. flip() sets signs by hand"
-        )
-    return signs
+    if any(miss.max() <= allowed for miss in misses):
+        return signs
+    row, column = divmod(int(misses[0].argmax()), len(signs))
+    difference = (
+        f"the reference is not the same analysis: {quoted(fit.rotation.index[row])} loads "
+        f"{ours[row, column] * signs[column]:.4f} on {fit.rotation.columns[column]} here, and "
+        f"{theirs[row, column]:.4g} there."
+    )
+    if is_alike_fit and (np.abs(cosines[checked.any(axis=0)]) >= _RECOGNISABLE).all():
+        warn(f"{difference} Its components are close enough to give their signs")
+        return signs
+    raise ValueError(
+        f"{difference} Check whether it is {'unscaled' if _is_scaled(fit) else 'scaled'} (scale=), "
+        "is of other rows, has its variables in columns, or is mistyped. flip() sets signs by hand"
+    )
+
+
+def _is_scaled(fit: Components) -> bool:
+    return bool((fit.scale != 1).any())
 
 
 def _rounding(values: Floats) -> float:

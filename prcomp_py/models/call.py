@@ -44,7 +44,7 @@ def _in_r(name: str, value: object) -> str:
         return f"{float(value):.15g}"
     if name == "na.action":
         return f"na.{value}"
-    if isinstance(value, str):
+    if name == "formula" and isinstance(value, str):
         return "~" + " ".join(value.partition("~")[2].replace("+", " + ").split())
     frame = users_frame()[0]
     known = [*frame.f_locals.items(), *frame.f_globals.items()] if frame else []

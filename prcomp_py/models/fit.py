@@ -5,7 +5,17 @@ from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias, cast
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    ClassVar,
+    Literal,
+    NamedTuple,
+    NoReturn,
+    Self,
+    TypeAlias,
+    cast,
+)
 
 import numpy as np
 import pandas as pd
@@ -17,6 +27,7 @@ from prcomp_py.engine.standardise import norm
 from prcomp_py.inputs.arguments import component_position
 from prcomp_py.inputs.convert import computed, is_dask
 from prcomp_py.inputs.formula.design import Design
+from prcomp_py.inputs.labels import as_text
 from prcomp_py.inputs.newdata import matching_columns, require_two_dimensions
 from prcomp_py.inputs.shortcuts import labelled
 from prcomp_py.inputs.spelling import checked_spelling
@@ -96,6 +107,15 @@ class Fit(Interpretable):
     def __repr__(self) -> str:
         return self.format()
 
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> NoReturn:
+            directions, scores, _ = self._FIELDS
+            raise AttributeError(
+                f"a {type(self).__name__.lower()} fit has no {name!r}: as in R, its fields are "
+                f"sdev, {directions}, center, scale and {scores}. Shares are in eigenvalues()"
+            )
+
     def as_components(self) -> Components:
         sdev = np.asarray(self.sdev, dtype=float)
         extras = self.extras
@@ -112,6 +132,7 @@ class Fit(Interpretable):
             variable_sdev=extras.variable_sdev,
             fetch_residual=partial(computed, extras.residual),
             rows_from_zero=extras.rows_from_zero,
+            dropped_positions=self.dropped.positions if self.dropped else None,
         )
 
     def _fitted_scores(self) -> pd.DataFrame | None:
@@ -161,7 +182,13 @@ class Fit(Interpretable):
                 "matrix alone: pass covmat={'cov': ..., 'center': ...} to princomp"
             )
         if self.design:
-            newdata = self.design.evaluate(formula_frame(newdata, "newdata"))
+            newdata = formula_frame(newdata, "newdata")
+            # R wants the terms already computed, so its users' tables may have only those.
+            offered = set(as_text(newdata.columns))
+            if offered.issuperset(self.design.variables) or not offered.issuperset(
+                directions.index
+            ):
+                newdata = self.design.evaluate(newdata)
         table = any_table(newdata, "newdata", partial(matching_columns, directions.index))
         projection = Projection(center, scale, directions.to_numpy(dtype=float))
         return cast("pd.DataFrame", table.scores(projection, directions.columns))
@@ -197,7 +224,8 @@ class Fit(Interpretable):
         Raises
         ------
         ValueError
-            If the reference is not the same analysis.
+            If the reference is not the same analysis. A fit to similar rows, such as a resample,
+            only gives a warning.
 
         Examples
         --------

@@ -12,7 +12,6 @@ from prcomp_py.engine.standardise import ConstantColumnsError, NotFiniteError
 from prcomp_py.errors import listed, quoted, warn
 from prcomp_py.inputs.convert import Chooser, as_frame, as_table, is_dask
 from prcomp_py.inputs.formula.design import Design, build_design
-from prcomp_py.inputs.labels import component_names as component_names
 from prcomp_py.inputs.labels import place_name
 from prcomp_py.inputs.lazy import lazy_table
 from prcomp_py.inputs.selection import apply_na_action, subset_positions

@@ -55,6 +55,7 @@ class Prcomp(Fit):
     rotation: pd.DataFrame
     x: pd.DataFrame | None
 
+    @checked_spelling
     def summary(self) -> Summary:
         """The components' standard deviations and shares of the variance, printed as in R."""
         return Summary(self, importance_of(self.as_components(), 5), self.rotation.shape[1], 4)
@@ -63,6 +64,7 @@ class Prcomp(Fit):
         """The rotation, printed as R prints loadings."""
         return Loadings(self.rotation)(digits=digits, cutoff=cutoff, sort=sort)
 
+    @checked_spelling
     def format(self, digits: int = 7, width: int = 80, print_x: bool = False) -> str:
         """R's printed text, with ``digits`` significant digits, and the scores if ``print_x``."""
         digits, width = check_layout(digits, width)

@@ -121,8 +121,8 @@ def princomp(
         Whether to compute the scores.
     covmat
         A covariance or correlation matrix to analyse instead of data: whole, or a triangle with
-        its diagonal. Or a mapping with ``cov`` and optionally ``center`` and ``n_obs``; given a
-        centre, ``x`` is used for the scores.
+        its diagonal, as rows or as pasted lines of numbers. Or a mapping with ``cov`` and
+        optionally ``center`` and ``n_obs``; given a centre, ``x`` is used for the scores.
     fix_sign
         Make each component's first loading non-negative.
 

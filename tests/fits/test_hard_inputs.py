@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import sparse
 
 from prcomp_py import PrcompWarning, datasets, prcomp, predict, summary
-from tests.tables import assert_same_fit, make_table
+from tests.tables import assert_same_fit, assert_sdev_promise, make_table
 
 A = np.array([[1, 2, 0], [2, 1, 1], [3, 5, 1], [6, 4, 2]], dtype=float)
 SDEV = np.array([2.6287653186, 1.3061368469, 0.2242010341])
@@ -89,7 +91,7 @@ def test_infinity_in_a_wide_table():
         prcomp(table)
 
 
-@pytest.mark.parametrize("size", [1e200, 1e-200, 1e155, 1e-160, [1e300, 1, 1e-300]])
+@pytest.mark.parametrize("size", [1e200, 1e-200, 1e155, 1e-160, 2.0**-1030, [1e300, 1, 1e-300]])
 def test_extreme_sizes_scaled(copies, size):
     table = stacked(copies)
     assert_same_fit(prcomp(table * size, scale=True), prcomp(table, scale=True))
@@ -197,6 +199,9 @@ def test_bad_tables(table, words):
         ({"scale": ARRESTS.std().rename({"Rape": "rape"})}, "no value for column 'Rape'"),
         ({"subset": [True, False]}, "2 values for 50 rows"),
         ({"subset": ["Ohio", "Paris"]}, "'Paris'"),
+        ({"subset": (ARRESTS.Murder > 5).astype(int)}, "True and False"),
+        ({"subset": (ARRESTS.Murder > 5).rename(str.lower)}, "other rows"),
+        ({"center": np.ma.array([1, 2, 3, 4], mask=[0, 1, 0, 0])}, "'center'.*'Assault'"),
         ({"subset": "Murder > 5"}, "boolean mask"),
         ({"subset": ARRESTS.Murder > 99}, "subset chooses no rows"),
     ],
@@ -239,5 +244,22 @@ def test_other_mistakes_with_predict():
         predict(prcomp(ARRESTS, retx=False))
     with pytest.raises(ValueError, match="correct number of columns"):
         prcomp(A).predict(np.ones((2, 4)))
+    with pytest.raises(AttributeError, match="fields are sdev, rotation, center, scale and x"):
+        _ = prcomp(A).components_
     with pytest.raises(TypeError, match="expected a fit"):
         summary(ARRESTS)
+
+
+@given(
+    seed=st.integers(0, 10**4),
+    distinct=st.integers(2, 9),
+    width=st.integers(2, 30),
+    copies=st.sampled_from([2500, 9000]),
+    repeat=st.sampled_from([np.tile, lambda table, times: np.repeat(table, times[0], axis=0)]),
+)
+def test_a_few_rows_repeated_many_times(seed, distinct, width, copies, repeat):
+    """Here every rounding error repeats too, and most directions hold nothing else."""
+    small = make_table("plain", seed, distinct, width) / 10
+    expected = np.zeros(width)
+    expected[: distinct - 1] = prcomp(small).sdev[: distinct - 1] * shrinkage(copies, distinct)
+    assert_sdev_promise(prcomp(repeat(small, (copies, 1)), retx=False).sdev, expected)

@@ -170,6 +170,10 @@ def test_labelled_center_and_scale_match_by_name(arrests):
     by_name = prcomp(arrests, center=arrests.mean()[::-1], scale=arrests.std()[::-1].to_dict())
     assert_same_fit(by_name, prcomp(arrests, scale=True))
     assert by_name.scale.index.equals(arrests.columns)
+    backwards = arrests.iloc[:, ::-1]
+    means = backwards.mean().to_frame()
+    for center in (means, means.T, pl.from_pandas(backwards).mean()):
+        assert_same_fit(prcomp(arrests, center=center), prcomp(arrests))
     plain = prcomp(arrests, center=False)
     assert plain.center is plain.scale is False
 
@@ -185,6 +189,12 @@ def test_predict(arrests):
     unnamed = prcomp(pd.DataFrame(arrests.to_numpy()))
     assert_allclose(unnamed.predict(arrests), unnamed.x, atol=1e-11)
     assert_allclose(unnamed.predict(pd.DataFrame(arrests.to_numpy())[[3, 1, 2, 0]]), unnamed.x)
+
+
+def test_predict_takes_terms_that_are_already_computed(arrests):
+    fit = prcomp("~ log(Murder) + Rape", arrests)
+    computed = pd.DataFrame({"Rape": arrests.Rape, "log(Murder)": np.log(arrests.Murder)})
+    assert_allclose(fit.predict(computed), fit.x, atol=1e-12)
 
 
 def test_fits_pickle_and_copy(arrests):

@@ -116,6 +116,7 @@ ROWS = housing.to_numpy().tolist()
         [row[at:] for at, row in enumerate(ROWS)],
         housing.where(np.tri(4, dtype=bool)),
         housing.astype(str).where(np.tri(4, dtype=bool).T, ""),
+        "\n".join(" ".join(map(str, row[: at + 1])) for at, row in enumerate(ROWS)),
         np.tril(ROWS),
         np.triu(ROWS),
         housing.iloc[::-1],

@@ -55,6 +55,18 @@ def test_an_error_restores_the_thread_count():
     assert blas_counts() == before
 
 
+def test_a_fit_in_a_thread_that_outlives_the_main_one():
+    program = """
+import threading
+import numpy as np
+from prcomp_py import prcomp
+table = np.sin(np.arange(2e6)).reshape(-1, 5)
+prcomp(table)
+threading.Thread(target=lambda: print(threading.main_thread().join(), prcomp(table).x.shape)).start()
+"""
+    assert subprocess.check_output([sys.executable, "-c", program]).strip() == b"None (400000, 5)"
+
+
 def mapped(values, folder):
     np.save(folder / "table.npy", values)
     return np.load(folder / "table.npy", mmap_mode="r")

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from prcomp_py import datasets, prcomp
+from prcomp_py import PrcompWarning, datasets, prcomp
 from prcomp_py.engine import signs
 from tests.tables import assert_same_fit, fixture, make_table, published
 
@@ -140,6 +140,13 @@ def test_align_with_a_typed_table(fit, reference):
 def test_align_with_a_fit(arrests, fit):
     other = prcomp(arrests.iloc[::-1, ::-1], scale=True, signs="largest")
     assert_allclose(fit.align(other).x, other.x.loc[arrests.index], atol=1e-12)
+
+
+def test_align_with_a_fit_to_similar_rows(arrests, fit):
+    other = prcomp(arrests.iloc[:45], scale=True, signs="largest")
+    with pytest.warns(PrcompWarning, match="not the same analysis"):
+        aligned = fit.align(other)
+    assert_same_fit(aligned, prcomp(arrests, scale=True, signs="largest"))
 
 
 def test_align_refuses_another_analysis(arrests, fit):

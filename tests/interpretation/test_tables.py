@@ -298,3 +298,14 @@ def test_notebooks_get_escaped_tables():
 def test_an_unknown_option_is_explained(method):
     with pytest.raises(TypeError, match=rf"^{method}\(\) has no option 'alpha': its options are"):
         getattr(prcomp(ARRESTS), method)(alpha=1)
+
+
+def test_full_length_columns_still_match_after_rows_are_dropped():
+    air = datasets.load("airquality")
+    expected = prcomp(air.iloc[:, :4], na_action="omit").supplementary(air[["Day"]]).numeric.cor
+    air.index = air["Month"].map("month {}".format)
+    fit = prcomp(air.iloc[:, :4], na_action="omit")
+    for days in (air[["Day"]], air[["Day"]].to_numpy()):
+        assert (
+            fit.supplementary(days).numeric.cor.to_numpy().tolist() == expected.to_numpy().tolist()
+        )

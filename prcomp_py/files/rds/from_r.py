@@ -19,10 +19,9 @@ from prcomp_py.files.rds.objects import (
     vector_of,
 )
 from prcomp_py.files.rds.tables import dimnames_of, floats_in, labels_of, shape_of
-from prcomp_py.inputs.labels import as_text, is_automatic
+from prcomp_py.inputs.labels import as_text, component_names, is_automatic
 from prcomp_py.inputs.table import Dropped
 from prcomp_py.models.fit import Extras, SeriesOrFalse
-from prcomp_py.models.fitting import component_names
 from prcomp_py.models.loadings import Loadings
 from prcomp_py.models.prcomp import Prcomp
 from prcomp_py.models.princomp import Princomp

@@ -1,0 +1,43 @@
+"""Sums over a block's rows, in runs short enough that rounding can't build up.
+
+BLAS may add a long column in one run, and where rows repeat, every step then errs the same way.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from prcomp_py.arrays import Floats
+
+_RUN = 256
+_ONES = np.ones(_RUN)
+#: BLAS cuts a product of more columns than this into runs by itself.
+_NARROW = 48
+
+
+def _runs(block: Floats) -> tuple[Floats, Floats]:
+    """A stack of whole runs, and the rows that are left."""
+    end = len(block) - len(block) % _RUN
+    return block[:end].reshape(-1, _RUN, block.shape[1]), block[end:]
+
+
+def _added(parts: Floats, rest: Floats) -> Floats:
+    return np.asarray(np.add.reduce(parts, dtype=np.longdouble) + rest, dtype=np.float64)
+
+
+def column_totals(block: Any) -> Floats:
+    """The sum of each column of a dense or sparse block."""
+    if not isinstance(block, np.ndarray):
+        return np.asarray(np.ones(block.shape[0]) @ block)
+    runs, rest = _runs(block)
+    return _added(_ONES @ runs, _ONES[: len(rest)] @ rest)
+
+
+def cross_product(block: Any) -> Floats:
+    """BᵀB for a dense or sparse block."""
+    if not isinstance(block, np.ndarray):
+        return np.asarray((block.T @ block).toarray())
+    if block.shape[1] > _NARROW:
+        return np.asarray(block.T @ block)
+    runs, rest = _runs(block)
+    return _added(runs.transpose(0, 2, 1) @ runs, rest.T @ rest)
