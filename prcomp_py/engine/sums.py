@@ -9,7 +9,7 @@ import numpy as np
 
 from prcomp_py.arrays import Floats
 
-_RUN = 256
+_RUN = 512
 _ONES = np.ones(_RUN)
 #: BLAS cuts a product of more columns than this into runs by itself.
 _NARROW = 48

@@ -28,7 +28,7 @@ from tests.benchmarks.timing import (
 
 # With irlba's default of 1e-5, the values are already within the 1e-8 that we promise.
 IRLBA = "set.seed(1); cat(best_time(fit <- irlba::prcomp_irlba(x, 10)), fit$sdev)"
-PARTS, ROWS, COLUMNS, WORKER_LIMIT = 100, 100_000, 50, "1GB"
+PARTS, ROWS, COLUMNS = 100, 100_000, 50
 
 
 def irlba_in_r(table):
@@ -62,7 +62,6 @@ def watched(client, work):
     """The result, the time, and the workers' peak resident memory together, in MB."""
     import psutil
 
-    client.restart()
     workers = [psutil.Process(pid) for pid in client.run(lambda: psutil.Process().pid).values()]
     peaks, done = [], threading.Event()
 
@@ -72,8 +71,10 @@ def watched(client, work):
 
     threading.Thread(target=watch, daemon=True).start()
     start = time.perf_counter()
-    result = work()
-    done.set()
+    try:
+        result = work()
+    finally:
+        done.set()
     return result, time.perf_counter() - start, max(peaks) / 1e6
 
 
@@ -87,31 +88,31 @@ def cluster():
     triangles = [np.linalg.qr(part, mode="r") for part in np.split(whole, PARTS)]
     exact = np.linalg.svd(np.vstack(triangles), compute_uv=False) / np.sqrt(len(whole) - 1)
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    options |= {"n_workers": 2, "threads_per_worker": 1}
     with tempfile.TemporaryDirectory() as folder:
         for number, part in enumerate(np.split(whole, PARTS)):
             frame = pd.DataFrame(part + mean, columns=[f"v{j}" for j in range(COLUMNS)])
             frame.to_parquet(Path(folder) / f"{number:03}.parquet", use_dictionary=False)
         print_heading(f"{whole.nbytes / 1e9:.0f} GB of Parquet", "Time", "Peak MB", "Error")
         del whole, part
-        with (
-            LocalCluster(
-                n_workers=2, threads_per_worker=1, memory_limit=WORKER_LIMIT, **options
-            ) as workers,
-            Client(workers) as client,
-        ):
-            table = dd.read_parquet(folder)
-            array = table.to_dask_array(lengths=[ROWS] * table.npartitions)
-            fits = {
-                "prcomp": lambda: prcomp(table).sdev,
-                "dask-ml": lambda: np.sqrt(
-                    DaskPCA(svd_solver="full").fit(array).explained_variance_
-                ),
-            }
-            for name, fit in fits.items():
-                sdev, taken, peak = watched(client, fit)
-                print_row(
-                    name, seconds(taken), f"{peak:.0f}", f"{np.abs(sdev / exact - 1).max():.0e}"
-                )
+        table = dd.read_parquet(folder)
+        array = table.to_dask_array(lengths=[ROWS] * table.npartitions)
+
+        def dask_ml():
+            return np.sqrt(DaskPCA(svd_solver="full").fit(array).explained_variance_)
+
+        for name, limit, fit in [
+            ("prcomp, 1 GB a worker", "1GB", lambda: prcomp(table).sdev),
+            ("dask-ml, 1 GB a worker", "1GB", dask_ml),
+            ("dask-ml, no limit", 0, dask_ml),
+        ]:
+            with LocalCluster(memory_limit=limit, **options) as workers, Client(workers) as client:
+                try:
+                    sdev, taken, peak = watched(client, fit)
+                except MemoryError:
+                    print_row(name, "out of memory", "", "")
+                    continue
+            print_row(name, seconds(taken), f"{peak:.0f}", f"{np.abs(sdev / exact - 1).max():.0e}")
 
 
 if __name__ == "__main__":

@@ -62,7 +62,8 @@ import numpy as np
 from prcomp_py import prcomp
 table = np.sin(np.arange(2e6)).reshape(-1, 5)
 prcomp(table)
-threading.Thread(target=lambda: print(threading.main_thread().join(), prcomp(table).x.shape)).start()
+main = threading.main_thread()
+threading.Thread(target=lambda: print(main.join(), prcomp(table).x.shape)).start()
 """
     assert subprocess.check_output([sys.executable, "-c", program]).strip() == b"None (400000, 5)"
 

@@ -217,8 +217,8 @@ def test_supplementary_rows_without_labels_go_by_position():
 
 def test_unlabelled_supplementary_rows_never_slip_past_dropped_ones():
     fit = prcomp(FLOWERS.mask(FLOWERS.index.to_series() == 150, axis=0), na_action="omit")
-    with pytest.raises(ValueError, match="has 150 values, but there are 149 rows"):
-        fit.supplementary(IRIS.Species.tolist())
+    with pytest.raises(ValueError, match="has 151 values, but there are 149 rows"):
+        fit.supplementary([*IRIS.Species, "setosa"])
 
 
 def test_a_missing_category_is_a_category():
