@@ -1,7 +1,8 @@
 """The principal components of a table, by the cheapest route that keeps R's accuracy and signs."""
 
-from dataclasses import dataclass, replace
 from functools import partial
+from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,8 +34,7 @@ _EXACT_LONG_SUM = 2048
 _SLOW_SIZE = 1000
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     """What to compute, with ``rank``, ``tol`` and ``signs`` as in ``prcomp``."""
 
     recipe: Recipe
@@ -43,8 +43,7 @@ class Request:
     signs: str = "r"
 
 
-@dataclass(frozen=True, eq=False)
-class Decomposition:
+class Decomposition(NamedTuple):
     """All the standard deviations, and the components that were kept."""
 
     height: int
@@ -57,7 +56,7 @@ class Decomposition:
     def flipped(self, signs: Floats) -> "Decomposition":
         """With each kept component multiplied by its sign."""
         placed = self.placed and (self.placed[0] * signs, self.placed[1])
-        return replace(self, rotation=self.rotation * signs, placed=placed)
+        return self._replace(rotation=self.rotation * signs, placed=placed)
 
     def projection(self) -> Projection:
         return Projection(self.moments.center, self.moments.scale, self.rotation)
@@ -88,9 +87,10 @@ def decompose(source: Source, request: Request) -> Decomposition:
 def _direct(table: Rows, request: Request) -> Decomposition:
     """R's own route: the SVD of the whole table."""
     size = min(table.height, table.width)
-    _require_memory(table, 6 * table.height * table.width + 5 * size**2)
+    if (cells := table.height * table.width) > DIRECT_CELLS:
+        _require_memory(table, 6 * cells + 5 * size**2)
     recipe = request.recipe
-    small = table.height * table.width <= DIRECT_CELLS and table.height <= _EXACT_LONG_SUM
+    small = cells <= DIRECT_CELLS and table.height <= _EXACT_LONG_SUM
     centred, moments = centre_columns(
         table.borrow(slice(None)), recipe, np.longdouble if small else np.float64
     )
@@ -98,7 +98,7 @@ def _direct(table: Rows, request: Request) -> Decomposition:
     if recipe.scale is not False:
         centred /= moments.scale
     left, values, right = _svd(centred, request.signs)
-    sdev = values / np.sqrt(recipe.divisor(table.height))
+    sdev = values / sqrt(recipe.divisor(table.height))
     rotation = _kept(right, sdev, request)
     return Decomposition(table.height, sdev, rotation, moments, _placed(left, values, rotation))
 
@@ -111,7 +111,7 @@ def _tall(source: Source, request: Request) -> Decomposition:
     spread = root_mean_squares(stack.rows, divisor)
     moments = check_moments(moments_of(stack.center, spread, recipe), recipe)
     _, values, right = _svd(_triangle(stack.rows / moments.scale), request.signs)
-    sdev = values / np.sqrt(divisor)
+    sdev = values / sqrt(divisor)
     return Decomposition(stack.height, sdev, _kept(right, sdev, request), moments)
 
 
@@ -121,7 +121,7 @@ def _wide(table: Rows, request: Request) -> Decomposition:
     mirror = Mirror(table, request.recipe)
     stack = reduce_rows(mirror, center=False)
     left, values, _ = _svd(_triangle(stack.rows).T, request.signs)
-    sdev = values / np.sqrt(request.recipe.divisor(size))
+    sdev = values / sqrt(request.recipe.divisor(size))
     kept = _kept(left, sdev, request)
     rotation = mirror.right_vectors(kept, values[: kept.shape[1]])
     return Decomposition(size, sdev, rotation, mirror.moments, _placed(left, values, rotation))

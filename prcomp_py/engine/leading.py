@@ -18,6 +18,9 @@ _TOLERANCE = 1e-7
 _ROUGH_TOLERANCE, _TIE = 1e-3, 1e-9
 #: Iterating on squares loses components this much smaller than the first: they get a new round.
 _RANGE = 1e-3
+#: Up to these sizes, forming a dense table's square once costs less than streaming the table
+#: through memory at every step.
+_FORMED_PER_COMPONENT, _FORMED = 300, 4000
 #: Below this share of the whole table's size, a component is rounding.
 _NULL = 1e-14
 
@@ -46,8 +49,9 @@ def _leading_subspace(table: Standardised, count: int) -> Floats:
     size = min(table.height, table.width)
     random = np.random.default_rng(0)
     basis, values = np.empty((size, 0)), np.empty(0)
+    formed = table.formed_square() if size <= min(_FORMED_PER_COMPONENT * count, _FORMED) else None
     while True:
-        square = _deflated(table.square_times, basis)
+        square = _deflated(table.square_times if formed is None else formed.__matmul__, basis)
         start = square(random.standard_normal(size))
         wanted = count - len(values)
         if np.linalg.norm(start) <= _NULL**2:
@@ -63,6 +67,9 @@ def _leading_subspace(table: Standardised, count: int) -> Floats:
         trusted = new_values >= _RANGE**2 * new_values.max()
         values = np.concatenate([values, new_values[trusted]])
         basis = np.linalg.qr(np.hstack([basis, found[:, trusted]])).Q
+        if not trusted.all():
+            # The formed square has lost the digits of what is left.
+            formed = None
 
 
 def _deflated(square: Callable[[Floats], Floats], known: Floats) -> Callable[[Floats], Floats]:

@@ -20,6 +20,7 @@ from prcomp_py.engine.standardise import (
     unit_near,
 )
 from prcomp_py.engine.storage import SparseRows
+from prcomp_py.engine.sums import cross_product
 from prcomp_py.engine.threads import in_parallel
 
 Result = TypeVar("Result")
@@ -27,6 +28,8 @@ Result = TypeVar("Result")
 #: Subtracting the centre after multiplying loses digits, so a centre this many spreads from zero
 #: is subtracted first.
 _FAR = 100
+#: The columns of a wide table that are multiplied at a time.
+_FORMED_STEP = 2048
 #: The stored cells in each block of a sparse matrix, and the most blocks.
 _SPARSE_BLOCK, _MOST_SPARSE_BLOCKS = 2**20, 16
 
@@ -36,6 +39,7 @@ class Standardised:
 
     def __init__(self, table: Rows, recipe: Recipe) -> None:
         self.height, self.width = table.height, table.width
+        self._dense = None if isinstance(table, SparseRows) else table
         self.divisor = recipe.divisor(table.height)
         with np.errstate(all="ignore"):
             if isinstance(table, SparseRows):
@@ -106,6 +110,21 @@ class Standardised:
             return self.times(self.transposed_times(vector))
         forward = self._forward(vector)
         return self._backward(lambda _, block: forward(block))
+
+    def formed_square(self) -> Floats | None:
+        """The matrix that ``square_times`` applies, unless the table is sparse."""
+        if (table := self._dense) is None:
+            return None
+        is_tall, center = self.height >= self.width, self.moments.center
+
+        def product(part: slice) -> Floats:
+            if is_tall:
+                return cross_product(table.borrow(part, center) * self._weights)
+            return cross_product((table.borrow_columns(part, center[part]) * self._weights[part]).T)
+
+        parts = self._rows if is_tall else even_slices(self.width, 2 + self.width // _FORMED_STEP)
+        with in_parallel(product, parts) as products:
+            return reduce(operator.iadd, products)
 
     def row_squares(self) -> Floats:
         """Each row's squared length."""

@@ -1,7 +1,6 @@
 """Centring and scaling: what was asked for, and how it is done to whole columns."""
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -27,8 +26,7 @@ class ConstantColumnsError(ValueError):
         self.positions = positions
 
 
-@dataclass(frozen=True)
-class Recipe:
+class Recipe(NamedTuple):
     """Each step is computed from the data (``True``), left out (``False``) or given."""
 
     center: bool | Floats = True

@@ -21,16 +21,13 @@ def _runs(block: Floats) -> tuple[Floats, Floats]:
     return block[:end].reshape(-1, _RUN, block.shape[1]), block[end:]
 
 
-def _added(parts: Floats, rest: Floats) -> Floats:
-    return np.asarray(np.add.reduce(parts, dtype=np.longdouble) + rest, dtype=np.float64)
-
-
 def column_totals(block: Any) -> Floats:
     """The sum of each column of a dense or sparse block."""
     if not isinstance(block, np.ndarray):
         return np.asarray(np.ones(block.shape[0]) @ block)
     runs, rest = _runs(block)
-    return _added(_ONES @ runs, _ONES[: len(rest)] @ rest)
+    total = np.add.reduce(_ONES @ runs, dtype=np.longdouble) + _ONES[: len(rest)] @ rest
+    return np.asarray(total, dtype=np.float64)
 
 
 def cross_product(block: Any) -> Floats:
@@ -40,4 +37,4 @@ def cross_product(block: Any) -> Floats:
     if block.shape[1] > _NARROW:
         return np.asarray(block.T @ block)
     runs, rest = _runs(block)
-    return _added(runs.transpose(0, 2, 1) @ runs, rest.T @ rest)
+    return np.asarray(np.add.reduce(runs.transpose(0, 2, 1) @ runs) + rest.T @ rest)

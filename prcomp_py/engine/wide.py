@@ -54,7 +54,10 @@ class Mirror(Rows):
 
 def _straightened(faint: Floats, firm: Floats) -> Floats:
     """``faint`` made orthonormal, and orthogonal to ``firm``, each keeping its direction."""
-    for _ in range(2):
+    overlap = firm.T @ faint
+    faint = faint - firm @ overlap
+    # Where most of a vector was taken off, rounding leaves the rest leaning on the others.
+    if (np.linalg.norm(faint, axis=0) < np.linalg.norm(overlap, axis=0)).any():
         faint = faint - firm @ (firm.T @ faint)
     basis, triangle = np.linalg.qr(faint)
     straight: Floats = basis * np.where(np.diagonal(triangle) < 0, -1.0, 1.0)

@@ -180,12 +180,13 @@ def labelled_fit(prepared: Prepared, recipe: Recipe, found: Decomposition, retx:
     table, (center, scale, spread) = prepared.table, found.moments
     names = component_names("PC", found.rotation.shape[1])
     scores, residual = table.fitted_scores(found, names) if retx else (None, None)
-    variables = table.columns
+    rotation = labelled(found.rotation, table.columns, names)
+    variables = rotation.index
     return Prcomp(
         sdev=found.sdev,
-        rotation=labelled(found.rotation, variables, names),
-        center=recipe.center is not False and pd.Series(center, variables.view(), copy=False),
-        scale=recipe.scale is not False and pd.Series(scale, variables.view(), copy=False),
+        rotation=rotation,
+        center=recipe.center is not False and pd.Series(center, variables, copy=False),
+        scale=recipe.scale is not False and pd.Series(scale, variables, copy=False),
         x=scores,
         dropped=prepared.dropped,
         design=prepared.design,

@@ -37,6 +37,8 @@ GRID = [
 ]
 # statsmodels asks LAPACK for the full square matrices, which take n² or p² numbers.
 STATSMODELS_SIDE = 10_000
+# It also rebuilds the table once for each component, which takes minutes beyond this many.
+STATSMODELS_COLUMNS = 100
 
 
 def ours(frame, scale, rank):
@@ -91,7 +93,7 @@ def main(quick):
             arguments = (frame, scale, rank)
             r = (np.nan, np.nan, ours(*arguments)) if quick else in_r(*arguments)
             own, learn = (measure(partial(fit, *arguments), r[2]) for fit in (ours, scikit_learn))
-            can_run = not quick and p <= STATSMODELS_SIDE
+            can_run = not quick and p <= STATSMODELS_COLUMNS
             models = measure(partial(statsmodels, *arguments), r[2]) if can_run else unmeasured
             ratios.append([peer[0] / own[0] for peer in (r, learn, models)])
             print_row(

@@ -26,7 +26,7 @@ from tests.benchmarks.timing import (
     seconds,
 )
 
-# With irlba's default of 1e-5, the values are already within the 1e-8 that we promise.
+# irlba runs at its default tolerance, which is a little less accurate than we promise to be.
 IRLBA = "set.seed(1); cat(best_time(fit <- irlba::prcomp_irlba(x, 10)), fit$sdev)"
 PARTS, ROWS, COLUMNS = 100, 100_000, 50
 
