@@ -84,8 +84,9 @@ def test_a_series_is_aligned_after_rows_were_dropped(draw, na_action):
     ax = draw(fit, groups=air["Month"])
     assert ax.get_legend().get_title().get_text() == "Month"
     assert_close(point_sets(ax)[1], fit.x.dropna().join(air).query("Month == 6").iloc[:, :2])
-    with pytest.raises(ValueError, match=r"153 values, but there are 111 rows.*Series"):
-        draw(fit, groups=air["Month"].to_numpy())
+    assert_close(point_sets(draw(fit, groups=air["Month"].to_numpy()))[1], point_sets(ax)[1])
+    with pytest.raises(ValueError, match=r"152 values, but there are 111 rows.*Series"):
+        draw(fit, groups=air["Month"].to_numpy()[1:])
 
 
 def test_an_arrays_rows_match_a_series_numbered_from_one():

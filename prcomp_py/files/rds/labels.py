@@ -93,7 +93,9 @@ def _describe(labels: Any, vectors: list[Value], shown: Value) -> Description:
     if (texts := _plain_text(labels)) is not None:
         is_shown = isinstance(shown, Vector) and texts.equals(shown.values)
         vectors += [] if is_shown else [Vector("STR", texts)]
-        return {"kind": "text", "dtype": str(dtype), "at": None if is_shown else len(vectors) - 1}
+        # The plain name would leave the storage to the reader's pandas.
+        name = f"string[{getattr(dtype, 'storage', '')}]" if str(dtype) == "string" else str(dtype)
+        return {"kind": "text", "dtype": name, "at": None if is_shown else len(vectors) - 1}
     return {"kind": "cells", "dtype": str(dtype), "cells": [_to_json(cell) for cell in labels]}
 
 
