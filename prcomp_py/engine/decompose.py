@@ -8,7 +8,7 @@ import numpy as np
 
 from prcomp_py.arrays import Floats
 from prcomp_py.engine.memory import require_memory
-from prcomp_py.engine.project import Projection
+from prcomp_py.engine.project import Projection, require_room_for_scores
 from prcomp_py.engine.reduce import reduce_rows
 from prcomp_py.engine.rows import SMALL_CELLS, Rows, Source
 from prcomp_py.engine.signs import signs_like_r, signs_of_largest
@@ -41,6 +41,8 @@ class Request(NamedTuple):
     rank: int | None = None
     tol: float | None = None
     signs: str = "r"
+    #: Whether the caller goes on to the scores, so that too many are refused before the work.
+    retx: bool = False
 
 
 class Decomposition(NamedTuple):
@@ -105,6 +107,8 @@ def _direct(table: Rows, request: Request) -> Decomposition:
 
 def _tall(source: Source, request: Request) -> Decomposition:
     _require_memory(source, 16 * source.width**2)
+    if request.retx and request.tol is None and isinstance(source, Rows):
+        require_room_for_scores(source.height, min(source.width, request.rank or source.width))
     recipe = request.recipe
     stack = reduce_rows(source, recipe.center)
     divisor = recipe.divisor(stack.height)

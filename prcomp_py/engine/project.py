@@ -13,6 +13,15 @@ from prcomp_py.engine.standardise import SAFE_SIZES, column_norms
 _SUBTRACTION_LIMIT = 1e-5
 
 
+def require_room_for_scores(height: int, count: int) -> None:
+    """Raise unless the scores fit in memory."""
+    require_memory(
+        height * count,
+        f"the scores of {height:,} rows on {count:,} components",
+        "keep fewer with rank=, pass retx=False, or use prcomp_irlba",
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Projection:
     """The map ((x − center) / scale) · rotation."""
@@ -35,11 +44,7 @@ class Projection:
 
     def _project(self, table: Rows, residual: Floats | None) -> Floats:
         count = self.rotation.shape[1]
-        require_memory(
-            table.height * count,
-            f"the scores of {table.height:,} rows on {count:,} components",
-            "keep fewer with rank=, pass retx=False, or use prcomp_irlba",
-        )
+        require_room_for_scores(table.height, count)
         scores = np.empty((table.height, count))
         # The scale rides on the rotation for nothing, unless its inverse could overflow.
         is_tiny = self.scale.min() < SAFE_SIZES[0]

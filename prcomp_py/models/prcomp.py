@@ -156,7 +156,7 @@ def prcomp(
     recipe = recipe_for(prepared.table.columns, center, scale)
     wording = Wording("missing values in object") if na_action == "fail" else Wording()
     with faults_named(prepared.table, wording):
-        found = decompose(prepared.source, Request(recipe, rank, tol, signs))
+        found = decompose(prepared.source, Request(recipe, rank, tol, signs, retx))
     warn_if_correlations(prepared.source)
     fit = labelled_fit(prepared, recipe, found, retx)
     if fit.design or fit.dropped:

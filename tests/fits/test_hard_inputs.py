@@ -160,6 +160,7 @@ TYPO = ARRESTS.astype({"Rape": str}).replace({"Rape": {"44.5": "44,5"}})
         ("sales.csv", "read_table"),
         ("~ a + b", "needs its table"),
         (pl.from_pandas(ARRESTS).lazy(), r"collect\(\)"),
+        (np.broadcast_to(A[0], (10**13, 3)), r"the scores of .*GB of memory.*rank="),
         (sparse.coo_array((400_000, 900_000)), r"GB of memory.*prcomp_irlba"),
     ],
 )

@@ -55,6 +55,8 @@ FITS = {
 @pytest.mark.parametrize("name", R["fits"])
 def test_as_in_r(name):
     fit, theirs = FITS[name](), R["fits"][name]
+    agreement = (fit.loadings.to_numpy() * theirs["loadings"]).sum(axis=0)
+    fit = fit.flip([number for number in R["unsettled"].get(name, []) if agreement[number - 1] < 0])
     for field in ("sdev", "loadings", "center", "scale"):
         assert_allclose(getattr(fit, field), np.array(theirs[field], float), rtol=1e-9, atol=1e-10)
     assert fit.n_obs == theirs["n_obs"]

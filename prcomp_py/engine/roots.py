@@ -1,0 +1,103 @@
+"""A square root of a cross-product that keeps the digits of the small components."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from prcomp_py.arrays import Floats
+from prcomp_py.engine.rows import Rows, Source
+from prcomp_py.engine.sums import cross_product
+
+
+class _Measured(NamedTuple):
+    #: The products of the weak coordinates with themselves, above those with the columns.
+    products: Floats
+    #: The weak coordinates of the first ``width`` rows.
+    top: Floats
+    width: int
+
+
+def root_after_top(
+    source: Source, mean: Floats, weights: Floats, gram: Floats, top: Floats
+) -> Floats:
+    """T with TᵀT the cross-product of the rows after ``top``.
+
+    ``gram`` is the cross-product of all rows, and like ``top`` is of (x − mean) · weights.
+    """
+    if _has_no_weak_direction(gram):
+        return _square_root(gram - top.T @ top)
+    return _root_from_second_pass(source, mean, weights, gram, top)
+
+
+def _weak_below(width: int) -> float:
+    """A direction with a smaller sum of squares could miss the promised 1e-10.
+
+    Cross-products of unit columns carry errors of a few 1e-15, which average out over many columns.
+    """
+    return max(3e-5, 1e-3 / width)
+
+
+def _has_no_weak_direction(gram: Floats) -> bool:
+    try:
+        np.linalg.cholesky(gram - _weak_below(len(gram)) * np.eye(len(gram)))
+    except np.linalg.LinAlgError:
+        return False
+    return True
+
+
+def _square_root(gram: Floats) -> Floats:
+    """T with TᵀT = gram, for a matrix that is positive semidefinite but for rounding."""
+    try:
+        return np.asarray(np.linalg.cholesky(gram).T, dtype=np.float64)
+    except np.linalg.LinAlgError:
+        values, vectors = np.linalg.eigh(gram)
+        root: Floats = (vectors * np.sqrt(np.maximum(values, 0.0))).T
+        return root
+
+
+def _root_from_second_pass(
+    source: Source, mean: Floats, weights: Floats, gram: Floats, top: Floats
+) -> Floats:
+    """The same root, with the weak directions measured again.
+
+    In the basis of its eigenvectors the cross-product is nearly diagonal, so that each entry
+    that is measured directly keeps its own relative accuracy. For q weak directions the pass
+    costs npq, which makes the usual case of a few collinear columns cheap.
+    """
+    values, basis = np.linalg.eigh(gram)
+    count = int(np.searchsorted(values, 2 * _weak_below(len(gram))))
+    # With most directions weak, it is cheaper to measure them all than to pair them with the rest.
+    count = count if 0 < 2 * count < len(values) else len(values)
+    directions = basis[:, :count] * weights[:, None]
+    measure = partial(_block_products, mean, directions)
+    measured, measured_top, _ = source.fold(measure, _add_products)
+
+    turned = basis.T @ gram @ basis
+    if count < len(values):
+        turned[:, :count] = (basis * weights[:, None]).T @ measured[count:]
+        turned[:count] = turned[:, :count].T
+    turned[:count, :count] = measured[:count]
+
+    lengths = np.sqrt(np.diagonal(turned))
+    inverse = np.divide(1.0, lengths, out=np.zeros_like(lengths), where=lengths > 0)
+    # Along a null direction the coordinates are all rounding, so take off the very ones added.
+    turned_top = np.hstack([measured_top, top @ basis[:, count:]])
+    rest = (turned - turned_top.T @ turned_top) * inverse * inverse[:, None]
+    root: Floats = (_square_root(rest) * lengths) @ basis.T
+    return root
+
+
+def _block_products(mean: Floats, directions: Floats, table: Rows, rows: slice) -> _Measured:
+    block = table.borrow(rows, mean)
+    along = block @ directions
+    products = cross_product(along)
+    if along.shape != block.shape:
+        products = np.vstack([products, block.T @ along])
+    return _Measured(products, along[: table.width].copy(), table.width)
+
+
+def _add_products(first: _Measured, second: _Measured) -> _Measured:
+    missing = first.width - len(first.top)
+    top = np.vstack([first.top, second.top[:missing]]) if missing else first.top
+    return _Measured(first.products + second.products, top, first.width)
