@@ -6,15 +6,15 @@ from typing import Any
 import pandas as pd
 from numpy.typing import NDArray
 
-from prcomp_py.engine.rows import Selection
-from prcomp_py.engine.storage import Column, column_rows
+from prcomp_py.engine.rows import Rows, Selection
+from prcomp_py.engine.storage import SHORT_COLUMN, ArrayRows, Column, column_rows
 from prcomp_py.inputs.labels import require_distinct
 from prcomp_py.inputs.table import Table
 
 
 def is_arrow_like(data: object) -> bool:
     """Whether the object can hand over its columns as Arrow arrays."""
-    return hasattr(type(data), "__arrow_c_stream__") and hasattr(data, "schema")
+    return hasattr(type(data), "__arrow_c_stream__") and hasattr(type(data), "schema")
 
 
 def to_arrow(data: Any) -> Any:
@@ -26,7 +26,7 @@ def to_arrow(data: Any) -> Any:
 
 def arrow_table(arrow: Any) -> Table | None:
     """Wrap a table of plain numbers. ``None`` leaves anything else to pandas."""
-    from pyarrow import types
+    from pyarrow import float64, types
 
     stored_index = (arrow.schema.pandas_metadata or {}).get("index_columns", [])
     kinds = set(arrow.schema.types)
@@ -34,7 +34,13 @@ def arrow_table(arrow: Any) -> Table | None:
         return None
     names = pd.Index(arrow.column_names)
     require_distinct(names, "the table")
-    rows = column_rows([_column(cells) for cells in arrow.itercolumns()], arrow.num_rows)
+    rows: Rows
+    if 0 < arrow.num_rows <= SHORT_COLUMN and kinds == {float64()}:
+        # Arrow gathers many short columns much faster than Python can.
+        batch = arrow.combine_chunks().to_batches()[0]
+        rows = ArrayRows(batch.to_tensor(null_to_nan=True, row_major=False).to_numpy())
+    else:
+        rows = column_rows([_column(cells) for cells in arrow.itercolumns()], arrow.num_rows)
     return Table.of(rows, None, names)
 
 
