@@ -8,6 +8,7 @@ from prcomp_py.arrays import Floats
 from prcomp_py.engine.memory import require_memory
 from prcomp_py.engine.rows import Rows
 from prcomp_py.engine.standardise import SAFE_SIZES, column_norms
+from prcomp_py.engine.sums import multiply_into
 
 #: A squared residual found by subtraction is trusted down to this share of the squared length.
 _SUBTRACTION_LIMIT = 1e-5
@@ -52,7 +53,7 @@ class Projection:
 
         def project(rows: slice) -> None:
             block = table.borrow(rows, self.center)
-            np.matmul(block / self.scale if is_tiny else block, weights, out=scores[rows])
+            multiply_into(block / self.scale if is_tiny else block, weights, scores[rows])
             if residual is not None:
                 residual[rows] = self._residual(block, scores[rows])
 

@@ -1,4 +1,4 @@
-"""Sums over a block's rows, in runs short enough that rounding can't build up.
+"""A block's sums and products, in short runs of rows.
 
 BLAS may add a long column in one run, and where rows repeat, every step then errs the same way.
 """
@@ -13,6 +13,8 @@ _RUN = 512
 _ONES = np.ones(_RUN)
 #: BLAS cuts a product of more columns than this into runs by itself.
 _NARROW = 48
+#: With this few weights a run is small enough for BLAS to multiply without repacking it.
+_FEW_WEIGHTS = 1900
 
 
 def _runs(block: Floats) -> tuple[Floats, Floats]:
@@ -38,3 +40,12 @@ def cross_product(block: Any) -> Floats:
         return np.asarray(block.T @ block)
     runs, rest = _runs(block)
     return np.asarray(np.add.reduce(runs.transpose(0, 2, 1) @ runs) + rest.T @ rest)
+
+
+def multiply_into(block: Floats, weights: Floats, out: Floats) -> None:
+    """Write block · weights to the C-ordered ``out``."""
+    if weights.size > _FEW_WEIGHTS or len(block) < 2 * _RUN:
+        np.matmul(block, weights, out=out)
+        return
+    for part, result in zip(_runs(block), _runs(out), strict=True):
+        np.matmul(part, weights, out=result)
