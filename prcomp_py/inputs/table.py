@@ -119,16 +119,16 @@ class Table:
 
     def fitted_scores(self, found: Decomposition, names: pd.Index) -> tuple[pd.DataFrame, Floats]:
         scores, residual = found.placed or found.projection().scores_and_residual(self.rows)
-        return self._label(scores, names), residual
+        return labelled(*self.padded(scores), names), residual
 
     def scores(self, projection: Projection, names: pd.Index) -> pd.DataFrame:
-        return self._label(projection.scores(self.rows), names)
+        return labelled(*self.padded(projection.scores(self.rows)), names)
 
-    def _label(self, scores: Floats, names: pd.Index) -> pd.DataFrame:
-        index = self.index
-        if self.padding:
-            index, places = self.padding
-            padded = np.full((len(index), len(names)), np.nan)
-            padded[places] = scores
-            scores = padded
-        return labelled(scores, index, names)
+    def padded(self, values: Floats) -> tuple[Floats, pd.Index]:
+        """Values for each row and their labels, with NaN in the places of excluded rows."""
+        if not self.padding:
+            return values, self.index
+        index, places = self.padding
+        whole = np.full((len(index), *values.shape[1:]), np.nan)
+        whole[places] = values
+        return whole, index

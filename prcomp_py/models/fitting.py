@@ -36,6 +36,11 @@ class Wording(NamedTuple):
     gap_remedy: str = 'Pass na_action="omit" to drop the rows with gaps, or fill them with impute()'
 
 
+def wording_for(na_action: str | None) -> Wording:
+    """``prcomp``'s words; R has others for a gap when it was asked to fail on one."""
+    return Wording("missing values in object") if na_action == "fail" else Wording()
+
+
 def any_table(data: Any, argument: str = "x", choose: Chooser = lambda _: None) -> AnyTable:
     """The data as a table, here or on a cluster."""
     return (lazy_table if is_dask(data) else as_table)(data, argument, choose)

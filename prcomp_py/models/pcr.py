@@ -21,7 +21,7 @@ from prcomp_py.inputs.spelling import checked_spelling
 from prcomp_py.inputs.table import Table
 from prcomp_py.interpretation.precision import require_variance, standard_scores
 from prcomp_py.models.finite import finite_values
-from prcomp_py.models.fitting import Prepared, Wording, faults_named, formula_frame
+from prcomp_py.models.fitting import Prepared, faults_named, formula_frame, wording_for
 from prcomp_py.models.pcr_validation import cross_validate, folds_of
 from prcomp_py.models.prcomp import Prcomp, labelled_fit
 
@@ -145,7 +145,7 @@ def pcr(
     assert isinstance(complete, Table)
     if (n := len(complete.index)) < 2:
         raise ValueError(f"a regression needs at least 2 complete rows, not {n}")
-    wording = Wording("missing values in object") if na_action == "fail" else Wording()
+    wording = wording_for(na_action)
     values = finite_values(complete, wording)
     x, y, name = values[:, :-1], values[:, -1].copy(), table.columns[-1]
     if y.min() == y.max():
@@ -176,7 +176,9 @@ def pcr(
         np.append(params[0] - slopes @ view.center, slopes),
         ["(Intercept)", *predictors.columns.tolist()],
     )
-    fitted_values, residuals = (_by_row(part, complete, name) for part in (fitted, y - fitted))
+    fitted_values, residuals = (
+        pd.Series(*complete.padded(part), name=name, copy=False) for part in (fitted, y - fitted)
+    )
     return Pcr(formula, ncomp, coefficients, fitted_values, residuals, components, cv, y, params)
 
 
@@ -188,11 +190,3 @@ def _least_squares(y: Floats, components: Components) -> tuple[Floats, Floats]:
     params = np.linalg.solve(regressors.T @ regressors, (y - mean) @ regressors)
     params[0] += mean
     return params / np.append(1, components.sdev[:kept]), regressors @ params
-
-
-def _by_row(values: Floats, table: Table, name: str) -> "pd.Series[float]":
-    """With the rows' labels, and NaN in the places of excluded rows."""
-    index, places = table.padding or (table.index, slice(None))
-    padded = np.full(len(index), np.nan)
-    padded[places] = values
-    return pd.Series(padded, index, name=name, copy=False)

@@ -19,10 +19,10 @@ from prcomp_py.models.call import call_in_r
 from prcomp_py.models.fit import Extras, Fit
 from prcomp_py.models.fitting import (
     Prepared,
-    Wording,
     faults_named,
     prepare,
     warn_if_correlations,
+    wording_for,
 )
 from prcomp_py.models.loadings import Loadings
 from prcomp_py.models.summary import Summary, importance_of
@@ -154,8 +154,7 @@ def prcomp(
     rank, tol = _checked_rank(rank), _checked_tol(tol)
     prepared = prepare(x, data, subset, na_action)
     recipe = recipe_for(prepared.table.columns, center, scale)
-    wording = Wording("missing values in object") if na_action == "fail" else Wording()
-    with faults_named(prepared.table, wording):
+    with faults_named(prepared.table, wording_for(na_action)):
         found = decompose(prepared.source, Request(recipe, rank, tol, signs, retx))
     warn_if_correlations(prepared.source)
     fit = labelled_fit(prepared, recipe, found, retx)
