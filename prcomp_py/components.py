@@ -12,7 +12,7 @@ from prcomp_py.inputs.arguments import component_position
 from prcomp_py.inputs.labels import as_text, component_names, is_automatic
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Components:
     """Labelled arrays for p variables, m components and the k of them that were kept.
 
@@ -25,6 +25,8 @@ class Components:
     rotation: pd.DataFrame
     #: Gives ``scores`` when they are first wanted, since a Dask fit has to compute them.
     fetch_scores: Callable[[], pd.DataFrame | None]
+    #: What the components' names begin with: ``PC`` or ``Comp.``.
+    prefix: str
     #: What was subtracted from each variable (zeros if nothing, NaN if unknown).
     center: Floats
     #: What each variable was then divided by (ones if nothing).
@@ -62,8 +64,7 @@ class Components:
     @property
     def name_index(self) -> pd.Index:
         """Names for all m components: ``PC1``… or ``Comp.1``…."""
-        prefix = "Comp." if str(self.rotation.columns[0]).startswith("Comp.") else "PC"
-        return component_names(prefix, len(self.sdev))
+        return component_names(self.prefix, len(self.sdev))
 
     @property
     def names(self) -> list[str]:
@@ -72,7 +73,7 @@ class Components:
 
     def position(self, component: int | str) -> int:
         """The 0-based column of a kept component, given by 1-based number or by name."""
-        return component_position(component, self.rotation.columns.tolist())
+        return component_position(component, self.rotation.columns)
 
     def require_scores(self) -> pd.DataFrame:
         """The scores, or an error that says how to get them."""

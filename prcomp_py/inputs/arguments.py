@@ -5,6 +5,10 @@ from collections.abc import Sequence
 from numbers import Real
 
 import numpy as np
+import pandas as pd
+
+#: The first two are much quicker to test for.
+_REAL = (int, float, Real)
 
 
 def flag(value: object, name: str) -> bool:
@@ -16,7 +20,7 @@ def flag(value: object, name: str) -> bool:
 
 def number(value: object, name: str) -> float:
     """One finite number."""
-    if isinstance(value, bool) or not isinstance(value, Real):
+    if isinstance(value, bool) or not isinstance(value, _REAL):
         raise TypeError(f"{name} must be one number, not {value!r}")
     if not math.isfinite(value):
         raise ValueError(f"{name} must be finite, not {value}")
@@ -39,18 +43,23 @@ def choice(value: object, name: str, options: Sequence[str]) -> str:
     raise ValueError(f"{name} should be one of {', '.join(map(repr, options))}, not {value!r}")
 
 
-def component_position(component: object, names: Sequence[object]) -> int:
+def component_position(component: object, names: pd.Index) -> int:
     """The 0-based position of a component given by its 1-based number or its name."""
-    known = f"the fit keeps {names[0]} to {names[-1]}"
     if isinstance(component, str):
-        if component not in names:
-            raise ValueError(f"there is no component {component!r}: {known}")
-        return list(names).index(component)
+        if component not in (texts := names.tolist()):
+            raise ValueError(f"there is no component {component!r}: {_kept(names)}")
+        return texts.index(component)
     given = number(component, "a component")
     if given < 1 or given != int(given):
         raise ValueError(
             f"there is no component {component}: components are 1-based as in R, so {names[0]} is 1"
         )
     if given > len(names):
-        raise ValueError(f"subscript out of bounds: there is no component {component}; {known}")
+        raise ValueError(
+            f"subscript out of bounds: there is no component {component}; {_kept(names)}"
+        )
     return int(given) - 1
+
+
+def _kept(names: pd.Index) -> str:
+    return f"the fit keeps {names[0]} to {names[-1]}"

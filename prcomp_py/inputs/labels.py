@@ -1,10 +1,14 @@
 """Row and column labels, as R would see them."""
 
 from functools import lru_cache
+from typing import Any
 
 import pandas as pd
 
 from prcomp_py.errors import listed, quoted
+
+#: Arrow lists fewer labels than this faster than pandas does.
+_FEW = 50
 
 
 def is_automatic(labels: pd.Index) -> bool:
@@ -18,8 +22,16 @@ def as_text(labels: pd.Index) -> list[str]:
     """One string for each label; the levels of a MultiIndex are joined by dots."""
     if isinstance(labels, pd.MultiIndex):
         return [".".join(map(str, levels)) for levels in labels]
-    texts = labels if isinstance(labels.dtype, pd.StringDtype) else labels.astype(str)
-    return [text if isinstance(text, str) else "<NA>" for text in texts.tolist()]
+    if labels.dtype.kind in "iu":
+        return list(map(str, labels.tolist()))
+    cells: Any = labels.array
+    if isinstance(cells, pd.arrays.ArrowStringArray) and len(cells) < _FEW:
+        texts = cells.__arrow_array__().to_pylist()
+    else:
+        texts = (
+            labels if isinstance(labels.dtype, pd.StringDtype) else labels.astype(str)
+        ).tolist()
+    return [text if isinstance(text, str) else "<NA>" for text in texts]
 
 
 @lru_cache(maxsize=64)

@@ -19,6 +19,11 @@ def labelled(values: Floats, index: pd.Index, columns: pd.Index) -> pd.DataFrame
     return frame
 
 
+def as_floats(values: Any) -> Floats:
+    """A vector's numbers, only to be read. NumPy is slow to find a way into a Series."""
+    return np.asarray(values.values if isinstance(values, pd.Series) else values, float)
+
+
 def distinct_dtypes(frame: pd.DataFrame) -> set[Any]:
     """The types that a frame's columns have."""
     blocks = getattr(getattr(frame, "_mgr", None), "blocks", None)

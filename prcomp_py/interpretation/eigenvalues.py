@@ -56,7 +56,7 @@ def n_components(components: Components, rule: str, threshold: float) -> int:
 
 def leading(passes: Mask) -> int:
     """How many pass before the first that fails."""
-    return int(np.logical_and.accumulate(passes).sum())
+    return [*passes.tolist(), False].index(False)
 
 
 def _before_elbow(shares: Floats, n_obs: int | None) -> int:

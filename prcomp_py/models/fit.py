@@ -29,7 +29,7 @@ from prcomp_py.inputs.convert import computed, is_dask
 from prcomp_py.inputs.formula.design import Design
 from prcomp_py.inputs.labels import as_text
 from prcomp_py.inputs.newdata import matching_columns, require_two_dimensions
-from prcomp_py.inputs.shortcuts import labelled
+from prcomp_py.inputs.shortcuts import as_floats, labelled
 from prcomp_py.inputs.spelling import checked_spelling
 from prcomp_py.inputs.table import Dropped
 from prcomp_py.models.alignment import aligning_signs
@@ -63,6 +63,8 @@ class Fit(Interpretable):
 
     #: What this kind of fit calls its directions, its scores, and the option that asks for those.
     _FIELDS: ClassVar[tuple[str, str, str]]
+    #: What the components' names begin with.
+    _PREFIX: ClassVar[str]
     #: The variances' divisor is n less this.
     _DDOF: ClassVar[int]
 
@@ -117,13 +119,14 @@ class Fit(Interpretable):
             )
 
     def as_components(self) -> Components:
-        sdev = np.asarray(self.sdev, dtype=float)
+        sdev = as_floats(self.sdev)
         extras = self.extras
         center, scale = self._center_and_scale()
         return Components(
             sdev=sdev,
             rotation=self._directions,
             fetch_scores=self._fitted_scores,
+            prefix=self._PREFIX,
             center=center,
             scale=scale,
             n_obs=extras.n_obs,
@@ -144,8 +147,8 @@ class Fit(Interpretable):
     def _center_and_scale(self) -> tuple[Floats, Floats]:
         width = len(self._directions)
         return (
-            np.zeros(width) if self.center is False else np.asarray(self.center, dtype=float),
-            np.ones(width) if self.scale is False else np.asarray(self.scale, dtype=float),
+            np.zeros(width) if self.center is False else as_floats(self.center),
+            np.ones(width) if self.scale is False else as_floats(self.scale),
         )
 
     @checked_spelling
@@ -203,10 +206,10 @@ class Fit(Interpretable):
                 PC1       PC2       PC3       PC4
         a  0.430296  0.626442 -0.012707 -0.649811
         """
-        names = self._directions.columns.tolist()
+        names = self._directions.columns
         signs = np.ones(len(names))
         for given in components:
-            is_list = isinstance(given, Iterable) and not isinstance(given, str)
+            is_list = not isinstance(given, int | str) and isinstance(given, Iterable)
             for component in given if is_list else [given]:  # type: ignore[union-attr]
                 signs[component_position(component, names)] = -1.0
         return self._with_signs(signs)
@@ -242,12 +245,8 @@ class Fit(Interpretable):
             scores = (
                 scores.map_partitions(_signed, signs) if is_dask(scores) else _signed(scores, signs)
             )
-        changes: dict[str, Any] = {
-            self._FIELDS[0]: _signed(self._directions, signs),
-            self._FIELDS[1]: scores,
-        }
-        for name in ("sdev", "center", "scale"):
-            changes[name] = copy(getattr(self, name))
+        changes = {name: copy(getattr(self, name)) for name in ("sdev", "center", "scale")}
+        changes |= {self._FIELDS[0]: _signed(self._directions, signs), self._FIELDS[1]: scores}
         return replace(self, **changes)
 
 

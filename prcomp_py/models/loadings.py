@@ -1,16 +1,15 @@
 """A table of loadings that prints as R's does."""
 
-from functools import partial
 from typing import Any, Self
 
 import pandas as pd
 
+from prcomp_py.arrays import Floats
 from prcomp_py.inputs.arguments import count, flag, number
 from prcomp_py.printing.html import table_html
 from prcomp_py.printing.layout import check_layout
 from prcomp_py.printing.loadings import (
-    blanked,
-    loadings_format,
+    loadings_cells,
     loadings_text,
     sorted_by_column,
     sums_of_squares,
@@ -85,7 +84,8 @@ class Loadings(pd.DataFrame):
         return self.format()
 
     def _repr_html_(self) -> str:
-        style = loadings_format(self, self._digits)
-        write = partial(blanked, style=style, digits=self._digits, cutoff=self._cutoff)
+        def write(values: Floats) -> list[list[str]]:
+            return loadings_cells(values, self._digits, self._cutoff)[1]
+
         footer = table_html("", sums_of_squares(self, self._digits), 7)
         return table_html("Loadings", self._in_order(), 7, write) + footer

@@ -49,6 +49,7 @@ class Prcomp(Fit):
     """
 
     _FIELDS = ("rotation", "x", "retx")
+    _PREFIX = "PC"
     _DDOF = 1
 
     sdev: Floats
@@ -177,7 +178,7 @@ def recipe_for(columns: pd.Index, center: Any, scale: Any) -> Recipe:
 def labelled_fit(prepared: Prepared, recipe: Recipe, found: Decomposition, retx: bool) -> Prcomp:
     """The engine's arrays with the table's labels, and the scores if wanted."""
     table, (center, scale, spread) = prepared.table, found.moments
-    names = component_names("PC", found.rotation.shape[1])
+    names = component_names(Prcomp._PREFIX, found.rotation.shape[1])
     scores, residual = table.fitted_scores(found, names) if retx else (None, None)
     rotation = labelled(found.rotation, table.columns, names)
     variables = rotation.index

@@ -60,6 +60,7 @@ class Princomp(Fit):
     """
 
     _FIELDS = ("loadings", "scores", "scores")
+    _PREFIX = "Comp."
     _DDOF = 0
 
     sdev: "pd.Series[float]"
@@ -80,7 +81,7 @@ class Princomp(Fit):
         """The components' importance, printed as in R, and the loadings below it if wanted."""
         shown = self.loadings if flag(loadings, "loadings") else None
         importance = importance_of(self.as_components(), None)
-        return Summary(self, importance, len(self.sdev), 7, shown, number(cutoff, "cutoff"))
+        return Summary(self, importance, len(self.sdev), 7, True, shown, number(cutoff, "cutoff"))
 
     def format(self, digits: int = 7, width: int = 80) -> str:
         """R's printed text, with ``digits`` significant digits."""
@@ -217,7 +218,7 @@ def _note_rows(fit: Princomp, prepared: Prepared) -> None:
 
 def _labelled(found: Decomposition, variables: pd.Index, n_obs: int | None, call: str) -> Princomp:
     center, scale, spread = found.moments
-    names = component_names("Comp.", len(variables))
+    names = component_names(Princomp._PREFIX, len(variables))
     return Princomp(
         sdev=pd.Series(found.sdev, names.view(), copy=False),
         loadings=Loadings(labelled(found.rotation, variables, names)),

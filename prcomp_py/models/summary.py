@@ -19,8 +19,12 @@ _ROWS = pd.Index(["Standard deviation", "Proportion of Variance", "Cumulative Pr
 
 def importance_of(components: Components, decimals: int | None) -> pd.DataFrame:
     """R's table of three rows, with the shares rounded if ``decimals`` is given."""
-    shares = np.array([components.shares, np.cumsum(components.shares, dtype=np.longdouble)], float)
-    rows = np.vstack([components.sdev, shares if decimals is None else rounded(shares, decimals)])
+    shares = components.shares
+    rows = np.array(
+        [components.sdev, shares, np.add.accumulate(shares, dtype=np.longdouble)], float
+    )
+    if decimals is not None:
+        rows[1:] = rounded(rows[1:], decimals)
     return labelled(rows, _ROWS, components.name_index)
 
 
@@ -41,6 +45,8 @@ class Summary:
     #: How many components are printed.
     kept: int
     digits: int
+    #: Whether the table keeps these digits whatever ``format`` is given, as for ``princomp``.
+    fixes_digits: bool = False
     #: Loadings to print below the table, and the size under which they are left blank.
     shown_loadings: pd.DataFrame | None = None
     cutoff: float = 0.1
@@ -53,19 +59,18 @@ class Summary:
     @property
     def _shown(self) -> pd.DataFrame:
         table = self.importance
-        return table if self.kept == table.shape[1] else table.iloc[:, : self.kept]
+        return table if self.kept == len(table.columns) else table.iloc[:, : self.kept]
 
     @property
     def _heading(self) -> str:
-        total = self.importance.shape[1]
+        total = len(self.importance.columns)
         which = f"first k={self.kept} (out of {total}) " if self.kept < total else ""
         return f"Importance of {which}components:"
 
     def format(self, digits: int | None = None, width: int = 80) -> str:
         """R's printed text. As in R, ``digits`` of a ``princomp`` summary affects its loadings."""
-        is_prcomp = self.importance.columns[0] == "PC1"
         given, width = check_layout(self.digits if digits is None else digits, width)
-        text = matrix_text(self._shown, given if is_prcomp else self.digits, width, missing="NaN")
+        text = matrix_text(self._shown, self.digits if self.fixes_digits else given, width, "NaN")
         if self.shown_loadings is not None:
             decimals = 3 if digits is None else given
             text += "\n" + loadings_block(self.shown_loadings, decimals, self.cutoff, width)

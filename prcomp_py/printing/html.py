@@ -22,14 +22,14 @@ def table_html(
     caption: str,
     table: pd.DataFrame,
     digits: int,
-    write: Callable[[Floats], list[str]] | None = None,
+    write: Callable[[Floats], list[list[str]]] | None = None,
 ) -> str:
-    """A captioned table, cut to what fits a screen. ``write`` formats a column its own way."""
+    """A captioned table, cut to what fits a screen. ``write`` formats the columns its own way."""
     shown = table.iloc[:_MOST_ROWS, :_MOST_COLUMNS]
-    columns = [
-        write(values) if write else choose_format(values, digits, "NaN").write(values)
-        for values in shown.to_numpy(dtype=float).T
-    ]
+    values = shown.to_numpy(dtype=float)
+    columns = (
+        write(values) if write else [choose_format(v, digits, "NaN").write(v) for v in values.T]
+    )
     headings = "".join(f"<th>{_as_html(name)}</th>" for name in ["", *as_text(shown.columns)])
     rows = "".join(
         f"<tr><th>{_as_html(label)}</th>{''.join(f'<td>{c.strip()}</td>' for c in cells)}</tr>"

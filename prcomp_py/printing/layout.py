@@ -8,8 +8,8 @@ from prcomp_py.arrays import Floats
 from prcomp_py.errors import counted
 from prcomp_py.inputs.arguments import count
 from prcomp_py.inputs.labels import as_text, is_automatic
-from prcomp_py.printing.numbers import choose_format
-from prcomp_py.printing.text import display_width, escaped, padded
+from prcomp_py.printing.numbers import choose_format, columns_of
+from prcomp_py.printing.text import display_widths, escaped, left_aligned
 
 #: R's ``max.print``: the most entries of one vector or matrix that are shown.
 MAX_PRINT = 99_999
@@ -43,10 +43,10 @@ def vector_text(values: Floats, digits: int = 7, width: int = 80) -> str:
 def named_vector_text(
     values: Floats, names: Sequence[str], digits: int = 7, width: int = 80
 ) -> str:
-    """A vector with its names above its values."""
+    """A vector with its components' names above its values."""
     style = choose_format(values, digits)
-    size = max(style.width, *map(display_width, names))
-    rows = [padded(name, size) for name in names], style.write(values, size)
+    size = max(style.width, *map(len, names))
+    rows = [name.rjust(size) for name in names], style.write(values, size)
     step = max(1, width // (size + 1))
     starts = range(0, len(values), step)
     return "\n".join(" ".join(row[at : at + step]) + " " for at in starts for row in rows)
@@ -54,12 +54,12 @@ def named_vector_text(
 
 def matrix_text(table: pd.DataFrame, digits: int = 7, width: int = 80, missing: str = "NA") -> str:
     """A table of numbers, each column in its own format. Automatic labels show as ``[1,]``."""
-    values = table.to_numpy(dtype=float)
+    values = columns_of(table.to_numpy(dtype=float))
 
     def column(at: int, height: int, heading_width: int) -> tuple[int, list[str]]:
-        style = choose_format(values[:, at], digits, missing)
+        style = choose_format(values[at], digits, missing)
         size = max(style.width, heading_width)
-        return size, style.write(values[:height, at], size)
+        return size, style.write(values[at][:height], size)
 
     return grid_text(table.index, table.columns, column, width)
 
@@ -75,27 +75,30 @@ def grid_text(
 
     ``write_column(position, rows shown, heading's width)`` gives a column's width and its cells.
     """
-    across = min(len(columns), MAX_PRINT)
-    down = min(len(index), MAX_PRINT // across)
+    all_down, all_across = len(index), len(columns)
+    across = min(all_across, MAX_PRINT)
+    down = min(all_down, MAX_PRINT // across)
     margin, labels = _row_labels(index, down)
     if is_automatic(columns):
         headings = [f"[,{number}]" for number in range(1, across + 1)]
     else:
-        headings = [escaped(name) for name in as_text(columns)[:across]]
+        headings = escaped(as_text(columns)[:across])
 
     blocks: list[list[list[str]]] = []
     used = width
-    for at, heading in enumerate(headings):
-        size, cells = write_column(at, down, display_width(heading))
+    for at, (heading, own) in enumerate(zip(headings, display_widths(headings), strict=True)):
+        size, cells = write_column(at, down, own)
         if used + size + 1 >= width:
             blocks.append([[" " * margin, *labels]])
             used = margin
-        blocks[-1].append([padded(heading, size, left), *cells])
+        gap = " " * (size - own)
+        blocks[-1].append([heading + gap if left else gap + heading, *cells])
         used += size + 1
     lines = [" ".join(cells) for block in blocks for cells in zip(*block, strict=True)]
 
-    cut = [(len(index) - down, "row"), (len(columns) - across, "column")]
-    if notes := [counted(number, noun).replace(",", "") for number, noun in cut if number]:
+    if (down, across) != (all_down, all_across):
+        cut = [(all_down - down, "row"), (all_across - across, "column")]
+        notes = [counted(number, noun).replace(",", "") for number, noun in cut if number]
         lines.append(_omitted(" and ".join(notes)))
     return "\n".join(lines)
 
@@ -104,6 +107,5 @@ def _row_labels(index: pd.Index, shown: int) -> tuple[int, list[str]]:
     if is_automatic(index):
         margin = len(str(len(index) + 1)) + 3
         return margin, [f"[{number},]".rjust(margin) for number in range(1, shown + 1)]
-    names = [escaped(name) for name in as_text(index)]
-    margin = max(map(display_width, names), default=0)
-    return margin, [padded(name, margin, left=True) for name in names[:shown]]
+    margin, names = left_aligned(escaped(as_text(index)))
+    return margin, names[:shown]

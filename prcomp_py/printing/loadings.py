@@ -6,7 +6,7 @@ import pandas as pd
 from prcomp_py.arrays import Floats
 from prcomp_py.inputs.shortcuts import labelled
 from prcomp_py.printing.layout import grid_text, matrix_text
-from prcomp_py.printing.numbers import NumberFormat, choose_format, rounded
+from prcomp_py.printing.numbers import choose_format, rounded
 
 #: With ``sort``, a row belongs to a column only if it loads at least this much on it.
 _BELONGS = 0.5
@@ -23,26 +23,23 @@ def sorted_by_column(table: pd.DataFrame) -> pd.DataFrame:
     return ordered.reset_index(drop=True) if is_unnamed else ordered
 
 
-def blanked(values: Floats, style: NumberFormat, digits: int, cutoff: float) -> list[str]:
-    """The rounded values, with spaces for those below the cutoff."""
-    cells = style.write(rounded(values, digits))
-    blank = " " * style.width
-    return [blank if small else c for c, small in zip(cells, np.abs(values) < cutoff, strict=True)]
-
-
-def loadings_format(table: pd.DataFrame, digits: int) -> NumberFormat:
-    """The one format that all the loadings share."""
-    return choose_format(np.unique(rounded(table.to_numpy(dtype=float), digits)), _FULL_DIGITS)
+def loadings_cells(values: Floats, digits: int, cutoff: float) -> tuple[int, list[list[str]]]:
+    """The one width that all loadings share, and each column's cells, blank below the cutoff."""
+    shown = rounded(values, digits)
+    style = choose_format(shown.ravel(), _FULL_DIGITS)
+    cells = np.full(values.shape, " " * style.width, object)
+    is_large = ~(np.abs(values) < cutoff)
+    cells[is_large] = style.write(shown[is_large])
+    return style.width, cells.T.tolist()
 
 
 def loadings_block(table: pd.DataFrame, digits: int, cutoff: float, width: int) -> str:
     """The heading and the table, without the sums of squares."""
-    values, style = table.to_numpy(dtype=float), loadings_format(table, digits)
+    own, cells = loadings_cells(table.to_numpy(dtype=float), digits, cutoff)
 
     def column(at: int, height: int, heading_width: int) -> tuple[int, list[str]]:
-        size = max(style.width, heading_width)
-        cells = blanked(values[:height, at], style, digits, cutoff)
-        return size, [cell.ljust(size) for cell in cells]
+        size = max(own, heading_width)
+        return size, [cell.ljust(size) for cell in cells[at][:height]]
 
     return "\nLoadings:\n" + grid_text(table.index, table.columns, column, width, left=True)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from prcomp_py.models.prcomp import Prcomp
-from prcomp_py.printing.text import display_width, padded
+from prcomp_py.printing.text import left_aligned
 
 #: The width at which each side is printed.
 SIDE_WIDTH = 58
@@ -60,9 +60,9 @@ class Comparison:
         ours = self.fit.format(width=SIDE_WIDTH), self.fit.summary().format(width=SIDE_WIDTH)
         left = _column(f"prcomp_py {versions['prcomp_py']}, NumPy {versions['NumPy']}", *ours)
         title = f"R {versions['R']}, LAPACK {versions['LAPACK']}, through {self.bridge}"
-        width = max(map(display_width, left))
+        width, left = left_aligned(left)
         pairs = zip_longest(left, _column(title, *self.r_output), fillvalue="")
-        lines = [f"{padded(own, width, left=True)} | {other}".rstrip() for own, other in pairs]
+        lines = [f"{own or ' ' * width} | {other}".rstrip() for own, other in pairs]
         lines.append("")
         if self.differences:
             sizes = ", ".join(f"{name} {size:.2g}" for name, size in self.differences.items())

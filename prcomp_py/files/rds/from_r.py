@@ -38,8 +38,8 @@ def as_fit(saved: Vector) -> Prcomp | Princomp:
     """The fit, with all that can be worked out from R's fields."""
     fields = saved.fields
     is_princomp = any(name.endswith("princomp") for name in saved.classes)
-    directions, scores_field, _ = (Princomp if is_princomp else Prcomp)._FIELDS
-    prefix = "Comp." if is_princomp else "PC"
+    kind = Princomp if is_princomp else Prcomp
+    (directions, scores_field, _), prefix = kind._FIELDS, kind._PREFIX
     sdev = floats_in(fields.get("sdev"), "sdev")
     rotation = _frame(fields.get(directions), directions, prefix)
     scores = _frame(x, scores_field, prefix) if (x := fields.get(scores_field)) else None
