@@ -43,6 +43,7 @@ def make_table(kind, seed, n, p):
         "sorted": lambda: x + np.arange(1, n + 1)[:, None] * (j % 3),
         "late_outlier": lambda: np.vstack([x[:-1], x[-1] * 2**20]),
         "early_outlier": lambda: np.vstack([x[0] * 2**20, x[1:]]),
+        "factors": lambda: noise + scrambled(seed + 1, n, 2) @ scrambled(seed + 2, 2, p) / 16,
         "mostly_zero": lambda: noise * (scrambled(seed + 2, n, p) > 31),
     }[kind]()
 

@@ -1,37 +1,34 @@
 """The principal components of a table, by the cheapest route that keeps R's accuracy and signs."""
 
-from functools import partial
 from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from prcomp_py.arrays import Floats
+from prcomp_py.engine.close_calls import follows_lapack, signed_like, tall_guide, wide_guide
 from prcomp_py.engine.memory import require_memory
 from prcomp_py.engine.project import Projection, require_room_for_scores
 from prcomp_py.engine.reduce import reduce_rows
 from prcomp_py.engine.rows import SMALL_CELLS, Rows, Source
-from prcomp_py.engine.signs import signs_like_r, signs_of_largest
+from prcomp_py.engine.signs import signs_of_largest
 from prcomp_py.engine.standardise import (
     Moments,
     Recipe,
-    centre_columns,
     check_moments,
     column_norms,
     moments_of,
     root_mean_squares,
+    standardised,
 )
-from prcomp_py.engine.threads import interruptibly, turn_at_blas
+from prcomp_py.engine.svd import householder, signed_svd
+from prcomp_py.engine.threads import turn_at_blas
 from prcomp_py.engine.wide import Mirror
 
 #: Reducing pays once the rows are this many times the columns, or the columns the rows...
 _TALL, _WIDE = 2, 4
 #: ...and the table has this many cells.
 DIRECT_CELLS = 10_000
-#: Up to this many copies of one number add up exactly in extended precision.
-_EXACT_LONG_SUM = 2048
-#: From this many components, one SVD takes long enough to want Ctrl-C.
-_SLOW_SIZE = 1000
 
 
 class Request(NamedTuple):
@@ -92,14 +89,9 @@ def _direct(table: Rows, request: Request) -> Decomposition:
     if (cells := table.height * table.width) > DIRECT_CELLS:
         _require_memory(table, 6 * cells + 5 * size**2)
     recipe = request.recipe
-    small = cells <= DIRECT_CELLS and table.height <= _EXACT_LONG_SUM
-    centred, moments = centre_columns(
-        table.borrow(slice(None)), recipe, np.longdouble if small else np.float64
-    )
-    check_moments(moments, recipe)
-    if recipe.scale is not False:
-        centred /= moments.scale
-    left, values, right = _svd(centred, request.signs)
+    accumulator = np.longdouble if cells <= DIRECT_CELLS else np.float64
+    centred, moments = standardised(table.borrow(slice(None)), recipe, accumulator)
+    left, values, right = signed_svd(centred, request.signs)
     sdev = values / sqrt(recipe.divisor(table.height))
     rotation = _kept(right, sdev, request)
     return Decomposition(table.height, sdev, rotation, moments, _placed(left, values, rotation))
@@ -114,7 +106,11 @@ def _tall(source: Source, request: Request) -> Decomposition:
     divisor = recipe.divisor(stack.height)
     spread = root_mean_squares(stack.rows, divisor)
     moments = check_moments(moments_of(stack.center, spread, recipe), recipe)
-    _, values, right = _svd(_triangle(stack.rows / moments.scale), request.signs)
+    triangle, weights = householder(stack.rows / moments.scale)
+    _, values, right = signed_svd(triangle, request.signs)
+    if follows_lapack(source.width, request.signs):
+        guide = tall_guide(source, stack, triangle, weights, recipe)
+        right = right if guide is None else signed_like(right, signed_svd(guide, request.signs)[2])
     sdev = values / sqrt(divisor)
     return Decomposition(stack.height, sdev, _kept(right, sdev, request), moments)
 
@@ -124,26 +120,17 @@ def _wide(table: Rows, request: Request) -> Decomposition:
     _require_memory(table, 16 * size**2 + 2 * table.width * min(size, request.rank or size))
     mirror = Mirror(table, request.recipe)
     stack = reduce_rows(mirror, center=False)
-    left, values, _ = _svd(_triangle(stack.rows).T, request.signs)
+    triangle = householder(stack.rows)[0].T
+    if follows_lapack(size, request.signs) and request.recipe.center is True:
+        left, values, _ = signed_svd(triangle, "any")
+        guide = wide_guide(table, triangle, request.recipe, request.signs)
+        left = signed_like(left, signed_svd(guide, request.signs)[0])
+    else:
+        left, values, _ = signed_svd(triangle, request.signs)
     sdev = values / sqrt(request.recipe.divisor(size))
     kept = _kept(left, sdev, request)
     rotation = mirror.right_vectors(kept, values[: kept.shape[1]])
     return Decomposition(size, sdev, rotation, mirror.moments, _placed(left, values, rotation))
-
-
-def _triangle(stack: Floats) -> Floats:
-    """LAPACK's own first step, taken here so that it doesn't go on to form the long vectors."""
-    return np.asarray(np.linalg.qr(stack, mode="r"), dtype=np.float64)
-
-
-def _svd(matrix: Floats, convention: str) -> tuple[Floats, Floats, Floats]:
-    """U, s and V, with the convention's signs."""
-    run = partial(np.linalg.svd, matrix, full_matrices=False)
-    left, values, right = interruptibly(run) if min(matrix.shape) >= _SLOW_SIZE else run()
-    signs = signs_like_r(matrix, right.T, convention)
-    if signs is None:
-        return left, np.abs(values), right.T
-    return left * signs, np.abs(values), right.T * signs
 
 
 def _kept(vectors: Floats, sdev: Floats, request: Request) -> Floats:

@@ -10,8 +10,9 @@ from prcomp_py.engine.bidiagonal import lapack_signs, new_rotation, old_rotation
 CONVENTIONS = ("r", "textbook", "largest")
 #: Beyond this many components LAPACK divides and conquers, and its own signs stand.
 MOST_COMPONENTS = 25
+#: The conventions that follow a LAPACK, and its plane rotation.
+FROM_LAPACK = {"r": new_rotation, "textbook": old_rotation}
 
-_ROTATIONS = {"r": new_rotation, "textbook": old_rotation}
 #: Loadings this close, relatively, are tied: rounding must not choose between them.
 _TIE = 1e-8
 #: Shapes on both sides of each switch in LAPACK's route, and those where MKL is known to differ.
@@ -20,11 +21,11 @@ _PROBE_SHAPES = ((5, 5), (6, 4), (7, 4), (16, 8), (60, 3), (4, 6), (4, 7), (6, 1
 
 def signs_like_r(matrix: Floats, vectors: Floats, convention: str) -> Floats | None:
     """±1 for each of the installed LAPACK's right singular vectors; ``None`` if all may stand."""
-    if convention not in _ROTATIONS or min(matrix.shape) > MOST_COMPONENTS:
+    if convention not in FROM_LAPACK or min(matrix.shape) > MOST_COMPONENTS:
         return None
     if lapack_agrees(convention):
         return None
-    return lapack_signs(matrix, vectors, _ROTATIONS[convention])
+    return lapack_signs(matrix, vectors, FROM_LAPACK[convention])
 
 
 @cache
@@ -34,7 +35,7 @@ def lapack_agrees(convention: str) -> bool:
         # Irregular numbers without the cost of importing numpy.random.
         matrix = np.sin(np.arange(1.0, height * width + 1) ** 2).reshape(height, width)
         vectors = np.linalg.svd(matrix, full_matrices=False).Vh.T
-        if (lapack_signs(matrix, vectors, _ROTATIONS[convention]) < 0).any():
+        if (lapack_signs(matrix, vectors, FROM_LAPACK[convention]) < 0).any():
             return False
     return True
 

@@ -133,3 +133,12 @@ def centre_columns(
         accumulator = accumulator if recipe.scale is True else np.float64
         spread = _root_mean_squares(centred, recipe.divisor(height), accumulator)
     return centred, moments_of(center, spread, recipe)
+
+
+def standardised(columns: Floats, recipe: Recipe, accumulator: type) -> tuple[Floats, Moments]:
+    """Whole columns centred and scaled, and their checked moments."""
+    centred, moments = centre_columns(columns, recipe, accumulator)
+    check_moments(moments, recipe)
+    if recipe.scale is not False:
+        centred /= moments.scale
+    return centred, moments

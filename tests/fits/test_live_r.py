@@ -51,6 +51,22 @@ def test_random_tables(r, shape, scale):
     assert str(summary(fit)) == printed(r, "summary(fit)")
 
 
+@pytest.mark.parametrize("scale", [False, True])
+@pytest.mark.parametrize(("levels", "measures"), [(2, 1), (2, 6), (3, 0), (5, 0)])
+def test_signs_with_indicator_columns(r, levels, measures, scale):
+    """R's rounding decides these signs, so only an R on the same processor can give them."""
+    agreed = 0
+    for seed in range(25):
+        random, n = np.random.default_rng(seed), 4000 + 100 * seed
+        groups = random.choice(levels, n, p=random.dirichlet([5] * levels))
+        values = np.hstack([np.eye(levels)[groups], random.normal(size=(n, measures))])
+        send(r, values)
+        theirs = np.array(r.r(f"prcomp(x, scale. = {str(scale).upper()})$rotation"))
+        agreed += np.allclose(prcomp(values, scale=scale).rotation.iloc[:, :-1], theirs[:, :-1])
+    print(f"indicators: {agreed} of 25 agree")
+    assert agreed >= 23
+
+
 @pytest.mark.parametrize("cor", [False, True])
 @pytest.mark.parametrize("shape", [(25, 6), (30_000, 12)], ids=str)
 def test_princomp(r, shape, cor):

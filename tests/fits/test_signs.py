@@ -32,6 +32,18 @@ def test_every_sign_agrees_in_99_percent_of_fits(convention, trust_lapack, monke
     assert len(misses) <= 0.01 * len(fits)
 
 
+def test_a_few_rows_of_many_columns():
+    steady = [fit for *fit, is_steady in fixture("wide-signs")["fits"] if is_steady]
+    misses = [
+        table
+        for *table, signs_in_r in steady
+        if np.sign(prcomp(make_table("factors", *table)).x.iloc[0, :-1]).tolist() != signs_in_r
+    ]
+    print(f"wide: {len(steady) - len(misses)} of {len(steady)} agree; misses: {misses}")
+    assert len(steady) > 130
+    assert len(misses) <= 0.02 * len(steady)
+
+
 @pytest.mark.parametrize(
     ("name", "data", "scale"),
     [
