@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
+import numpy as np
 import pandas as pd
 
 from prcomp_py.arrays import Floats, Positions
 from prcomp_py.inputs.arguments import component_position
-from prcomp_py.inputs.labels import as_text, component_names, is_automatic
+from prcomp_py.inputs.labels import as_text, component_names, counts_from_zero, is_automatic
+from prcomp_py.inputs.matching import Target
 
 
 @dataclass(eq=False)
@@ -33,8 +35,8 @@ class Components:
     scale: Floats
     #: The number of fitted rows, if known.
     n_obs: int | None
-    #: The divisor of the variances: n − 1 for ``prcomp``, n for ``princomp``.
-    divisor: int | None
+    #: The variances' divisor is n less this.
+    ddof: int
     #: The root of the total variance, over every component whether computed or not.
     total_sdev: float
     #: Each variable's standard deviation after centring and scaling, if known.
@@ -43,6 +45,10 @@ class Components:
     fetch_residual: Callable[[], Floats | None]
     #: Whether the rows had pandas' default labels, which R would show one higher.
     rows_from_zero: bool = False
+    #: Whether the table had no row labels at all, as an array or a Polars frame has none.
+    rows_are_bare: bool = False
+    #: Whether the fit is of a given covariance matrix, which the rows may have had no part in.
+    is_from_matrix: bool = False
     #: Where the rows that were dropped for their gaps stood, if there were any.
     dropped_positions: Positions | None = None
 
@@ -59,7 +65,7 @@ class Components:
     @property
     def shares(self) -> Floats:
         """Each component's proportion of the total variance."""
-        return (self.sdev / (self.total_sdev or float("nan"))) ** 2
+        return shares_of(self.sdev, self.total_sdev)
 
     @property
     def name_index(self) -> pd.Index:
@@ -84,6 +90,17 @@ class Components:
             )
         return self.scores
 
+    def fitted_rows(self) -> Target:
+        """The rows that have scores, for matching a user's values to them."""
+        labels, is_numbered = self.require_scores().index, self.rows_from_zero
+        return Target(
+            labels,
+            # A frame made from an array has no names on either side.
+            is_bare=self.rows_are_bare or (is_numbered and counts_from_zero(self.rotation.index)),
+            are_places=is_numbered and not labels.equals(pd.RangeIndex(len(labels))),
+            dropped=self.dropped_positions,
+        )
+
     def row_names(self) -> list[str]:
         """The fitted rows' labels as R would draw them."""
         labels = self.require_scores().index
@@ -95,6 +112,11 @@ class Components:
         if is_automatic(labels):
             return [f"Var {number}" for number in range(1, len(labels) + 1)]
         return as_text(labels)
+
+
+def shares_of(sdev: Floats, total_sdev: float) -> Floats:
+    """Each component's proportion of the total variance; NaN if there is none."""
+    return np.square(sdev / (total_sdev or np.nan))
 
 
 class Fitted(Protocol):

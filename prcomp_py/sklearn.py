@@ -11,6 +11,8 @@ from prcomp_py.engine.project import Projection
 from prcomp_py.errors import counted
 from prcomp_py.extras import require
 from prcomp_py.inputs.convert import as_table
+from prcomp_py.inputs.labels import as_text
+from prcomp_py.models.fitting import Wording
 from prcomp_py.models.prcomp import prcomp
 
 require("sklearn", "sklearn")
@@ -142,22 +144,34 @@ class PrcompTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _fit(self, table: Any, retx: bool) -> Any:
-        fit = prcomp(
-            self._checked(table, is_fitting=True),
-            retx=retx,
-            center=self.center,
-            scale=self.scale,
-            tol=self.tol,
-            rank=self.rank,
-            signs=self.signs,
-        )
+        table = self._checked(table, is_fitting=True)
+        try:
+            fit = prcomp(
+                table,
+                retx=retx,
+                center=self.center,
+                scale=self.scale,
+                tol=self.tol,
+                rank=self.rank,
+                signs=self.signs,
+            )
+        except ValueError as error:
+            remedy = "Drop the rows with gaps, or put an imputer before this step"
+            error.args = (str(error).replace(Wording().gap_remedy, remedy),)
+            raise
         scores, fit.x = fit.x, None
         fit.extras = fit.extras._replace(residual=None)
+        fit._remember_labels()
         self.prcomp_ = fit
         return scores
 
     def _checked(self, table: Any, is_fitting: bool) -> Any:
         """Only the shape and the names: ``prcomp`` checks the cells on its way through them."""
+        if is_fitting and isinstance(table, pd.DataFrame) and _has_text_names(table):
+            # scikit-learn takes longer to find these two than a small fit takes.
+            self.feature_names_in_ = np.array(as_text(table.columns), object)
+            self.n_features_in_ = len(table.columns)
+            return table
         is_frame = isinstance(table, pd.DataFrame) or hasattr(table, "__arrow_c_stream__")
         # scikit-learn would drop a mask, and expose the cells beneath it.
         if (is_frame or np.ma.isMaskedArray(table)) and len(table.shape) == 2:
@@ -165,3 +179,7 @@ class PrcompTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return validate_data(
             self, table, reset=is_fitting, accept_sparse=("csr", "csc"), ensure_all_finite=False
         )
+
+
+def _has_text_names(table: pd.DataFrame) -> bool:
+    return table.columns.inferred_type == "string" and not table.columns.hasnans

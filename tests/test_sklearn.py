@@ -78,3 +78,8 @@ def test_bad_input():
         step.fit(np.ma.masked_greater(ARRESTS.to_numpy(), 300))
     with pytest.raises((TypeError, ValueError), match="Species"):
         step.fit(datasets.load("iris"))
+
+
+def test_the_remedy_for_a_gap_is_one_that_a_pipeline_has():
+    with pytest.raises(ValueError, match=r"'Ozone' is missing.*imputer"):
+        PrcompTransformer().fit(datasets.load("airquality"))

@@ -106,7 +106,7 @@ def _add_reading(group: "argparse._ArgumentGroup") -> None:
     add("--na-values", action="append", metavar="CELL", help="a cell that marks a gap (repeatable)")
     add("--text", action="append", metavar="COLUMN", help="a column that is text (repeatable)")
     add("--encoding", metavar="NAME", help="the text's encoding, such as cp1252")
-    add("--sheet", help="the workbook's sheet, by name or number")
+    add("--sheet", help="the workbook's sheet, by name or number; or the .RData file's object")
 
 
 def _separator(given: str) -> str:

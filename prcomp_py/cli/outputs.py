@@ -35,7 +35,7 @@ def planned_outputs(args: Namespace) -> dict[str, Path]:
     if outputs and args.file is not None:
         taken[_identity(sys.stdin.fileno() if args.file == "-" else args.file)] = "the input"
     for kind, path in outputs.items():
-        identity = _identity(writable_target(path))
+        identity = _identity(writable_target(path)[0])
         if identity in taken:
             raise ValueError(f"--{kind} {path} would overwrite {taken[identity]}: rename it")
         taken[identity] = f"the output of --{kind}"

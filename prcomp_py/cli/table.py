@@ -1,5 +1,6 @@
 """The table that the command analyses: where it comes from, and which of its columns count."""
 
+import re
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -57,10 +58,17 @@ def _used(names: list[str], formula: str | None) -> Sequence[str]:
 
 
 def _stored_table(args: Namespace, given: dict[str, object]) -> pd.DataFrame:
-    if unused := [name for name in given if name != "row_names"]:
+    allowed = ["row_names"] + ["sheet"] * (args.example is None)
+    if unused := [name for name in given if name not in allowed]:
         flag = unused[0].replace("_", "-")
         raise ValueError(f"--{flag} does not apply to --example, or to a file in R's own format")
-    table = prcomp_py.read_rds(args.file) if args.example is None else datasets.load(args.example)
+    try:
+        is_file = args.example is None
+        table = (
+            prcomp_py.read_rds(args.file, args.sheet) if is_file else datasets.load(args.example)
+        )
+    except ValueError as error:
+        raise ValueError(re.sub(r"(with|out) name=?$", r"\1 --sheet", str(error))) from None
     if not isinstance(table, pd.DataFrame):
         raise TypeError(f"{args.file} holds a fit, not a table: open it with prcomp_py.read_rds()")
     if args.row_names is False:
@@ -77,6 +85,11 @@ def _positions(choice: str, names: list[str]) -> list[int]:
     for item in [choice] if choice in names else map(str.strip, choice.split(",")):
         ends = [item] if item in names else item.split(":", 1)
         first, last = (position_of(end, names, "column") for end in (ends[0], ends[-1]))
+        if all(map(str.isdecimal, ends)) and (ends[0] in names) != (ends[-1] in names):
+            raise ValueError(
+                f"--columns {item} is ambiguous, since one end is a column's name and the other "
+                f"only its number: use the names, as in {names[first]}:{names[last]}"
+            )
         step = 1 if last >= first else -1
         positions += range(first, last + step, step)
     return positions

@@ -1,5 +1,7 @@
 """Principal components from a covariance matrix, when there are no rows to reduce."""
 
+import sys
+
 import numpy as np
 
 from prcomp_py.arrays import Floats
@@ -17,7 +19,7 @@ def decompose_covariance(matrix: Floats, center: Floats, as_correlations: bool) 
     moments = moments_of(np.zeros(len(matrix)), np.sqrt(np.diagonal(matrix)), recipe)
     check_moments(moments, recipe)
     values, vectors = eigen_like_r(matrix / moments.scale / moments.scale[:, None])
-    rounding = max(9, len(matrix)) * np.finfo(np.float64).eps * values[0]
+    rounding = max(9, len(matrix)) * sys.float_info.epsilon * values[0]
     if values[-1] < -rounding:
         raise IndefiniteError(values[-1], vectors[:, -1])
     sdev = np.sqrt(np.maximum(values, 0.0))
@@ -26,7 +28,12 @@ def decompose_covariance(matrix: Floats, center: Floats, as_correlations: bool) 
 
 def eigen_like_r(matrix: Floats) -> tuple[Floats, Floats]:
     """Eigenvalues, largest first, and vectors, from the LAPACK routine that R uses."""
-    from scipy.linalg import eigh
+    from scipy.linalg import lapack
 
-    values, vectors = eigh(matrix, lower=True, driver="evr", check_finite=False)
+    work, integer_work, _ = lapack.dsyevr_lwork(len(matrix), lower=1)
+    values, vectors, _, _, failure = lapack.dsyevr(
+        matrix, lower=1, lwork=int(work), liwork=integer_work
+    )
+    if failure:
+        raise np.linalg.LinAlgError(f"error code {failure} from Lapack routine 'dsyevr'")
     return values[::-1], vectors[:, ::-1]

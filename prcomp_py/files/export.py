@@ -81,4 +81,4 @@ def _as_table(given: object) -> pd.DataFrame:
             f"cannot export a {type(given).__name__}: pass a DataFrame or a Series, such as "
             "fit.rotation or fit.x, or summary(fit)"
         )
-    return pd.DataFrame(table).infer_objects()
+    return table

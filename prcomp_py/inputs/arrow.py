@@ -1,5 +1,6 @@
 """Polars frames and Arrow tables, read through Arrow's interchange protocol."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -21,7 +22,16 @@ def to_arrow(data: Any) -> Any:
     """An Arrow table that shares the object's memory."""
     import pyarrow as pa
 
-    return data if isinstance(data, pa.Table) else pa.table(data)
+    if isinstance(data, pa.Table):
+        return data
+    try:
+        return pa.table(data)
+    except pa.ArrowInvalid:
+        # Arrow has no type for Polars' longest integers.
+        schema = data.schema.items() if isinstance(data.schema, Mapping) else ()
+        if not (long := [name for name, kind in schema if str(kind).endswith("Int128")]):
+            raise
+        return pa.table(data.cast(dict.fromkeys(long, float)))
 
 
 def arrow_table(arrow: Any) -> Table | None:

@@ -9,7 +9,7 @@ import pandas as pd
 from prcomp_py.arrays import Floats
 from prcomp_py.errors import listed
 from prcomp_py.inputs.arguments import count
-from prcomp_py.inputs.labels import is_automatic, place_name, require_distinct
+from prcomp_py.inputs.labels import is_automatic, is_same, place_name, require_distinct
 from prcomp_py.inputs.typed import typed_table
 from prcomp_py.inputs.vectors import column_vector
 
@@ -58,14 +58,14 @@ def _with_blanks(covmat: Any) -> Any:
 
 def _square(table: pd.DataFrame) -> pd.DataFrame:
     """The table with the same labels, in the same order, on both sides."""
-    if table.shape[0] != table.shape[1] or table.empty:
+    if not 0 < len(table.index) == len(table.columns):
         raise ValueError(
             "'covmat' must be a square matrix, or a triangle with its diagonal, but it is "
             "{} × {}. Observations go in x".format(*table.shape)
         )
     names = table.index if is_automatic(table.columns) else table.columns
     require_distinct(names, "'covmat'")
-    if table.index.equals(table.columns):
+    if is_same(table.index, table.columns):
         return table
     if table.index.is_unique and not is_automatic(table.index) and names.isin(table.index).all():
         table = table.loc[names]
@@ -74,6 +74,8 @@ def _square(table: pd.DataFrame) -> pd.DataFrame:
 
 def _symmetric(table: pd.DataFrame) -> Floats:
     given = table.to_numpy()
+    if (given == given.T).all() and np.isfinite(given).all() and given.diagonal().min() >= 0:
+        return given
     blank = np.isnan(given)
     for side in (np.tri(len(given), k=-1, dtype=bool), ~np.tri(len(given), dtype=bool)):
         # Zeros all along one side, facing a full triangle, are blanks and not typos.

@@ -18,6 +18,11 @@ def is_automatic(labels: pd.Index) -> bool:
     return False
 
 
+def is_same(first: pd.Index, second: pd.Index) -> bool:
+    """Whether two sets of labels are equal; at once if one is a view of the other."""
+    return first.is_(second) or first.equals(second)
+
+
 def as_text(labels: pd.Index) -> list[str]:
     """One string for each label; the levels of a MultiIndex are joined by dots."""
     if isinstance(labels, pd.MultiIndex):
@@ -35,13 +40,9 @@ def as_text(labels: pd.Index) -> list[str]:
 
 
 @lru_cache(maxsize=64)
-def _component_names(prefix: str, count: int) -> pd.Index:
-    return pd.Index([f"{prefix}{number}" for number in range(1, count + 1)])
-
-
 def component_names(prefix: str, count: int) -> pd.Index:
-    """``PC1``… or ``Comp.1``…; cached, because building an index outweighs a small fit."""
-    return _component_names(prefix, count).view()
+    """``PC1``… or ``Comp.1``…. They are shared, so a frame must take a view of them."""
+    return pd.Index([f"{prefix}{number}" for number in range(1, count + 1)])
 
 
 def counts_from_zero(labels: pd.Index) -> bool:

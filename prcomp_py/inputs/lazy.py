@@ -137,7 +137,7 @@ class LazyTable(Source):
         frames = require("dask.dataframe", "dask")
         frame = frames.from_dask_array(self.data) if self._is_array else self.data
         project = partial(_on_partition, partial(_scores, projection, names), self.exclude)
-        empty = pd.DataFrame(np.empty((0, len(names))), frame._meta.index, names)
+        empty = pd.DataFrame(np.empty((0, len(names))), frame._meta.index, names.view())
         return frame.map_partitions(project, meta=empty)
 
 

@@ -6,13 +6,14 @@ import pandas as pd
 from prcomp_py.arrays import Positions
 from prcomp_py.errors import counted, listed
 from prcomp_py.inputs.convert import is_records
-from prcomp_py.inputs.labels import counts_from_zero, is_automatic, require_distinct
+from prcomp_py.inputs.labels import counts_from_zero, is_automatic, is_same, require_distinct
 
 
 def matching_columns(wanted: pd.Index, offered: pd.Index) -> Positions | None:
     """Where the wanted columns are, by name if they have names; ``None`` if already in place."""
-    if offered.equals(wanted):
+    if is_same(offered, wanted):
         return None
+    wanted, offered = wanted.to_flat_index(), offered.to_flat_index()
     present = wanted.isin(offered)
     if is_automatic(wanted) and (counts_from_zero(offered) or not present.all()):
         if len(offered) != len(wanted):

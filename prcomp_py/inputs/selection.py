@@ -9,11 +9,11 @@ import pandas as pd
 from prcomp_py.arrays import Positions
 from prcomp_py.errors import counted, listed, warn
 from prcomp_py.inputs.arguments import choice
-from prcomp_py.inputs.labels import is_automatic
+from prcomp_py.inputs.matching import Target, has_row_labels
 from prcomp_py.inputs.table import AnyTable, Dropped
 
 
-def subset_positions(index: pd.Index, subset: Any) -> Positions:
+def subset_positions(rows: Target, subset: Any) -> Positions:
     """The rows that a boolean mask or some row labels choose, in their order."""
     if isinstance(subset, str) or not isinstance(subset, Iterable):
         raise TypeError(
@@ -21,10 +21,11 @@ def subset_positions(index: pd.Index, subset: Any) -> Positions:
             f"not {subset!r}"
         )
     if isinstance(subset, set | frozenset):
-        return np.sort(subset_positions(index, list(subset)))
-    values = subset if isinstance(subset, pd.Series) else pd.Series(list(subset))
+        return np.sort(subset_positions(rows, list(subset)))
+    index, values = rows.labels, _as_series(subset)
     if pd.api.types.infer_dtype(values, skipna=True) == "boolean":
-        return _masked(index, values, is_labelled=values is subset)
+        mask = values.iloc[rows.places_in(values.index, "subset", has_row_labels(subset))]
+        return np.flatnonzero(mask.astype("boolean").to_numpy(dtype=bool, na_value=False))
     if len(values) == len(index) > 2 and values.isin([0, 1]).all():
         raise ValueError("subset has only 0s and 1s: as a mask, write it with True and False")
     positions = index.get_indexer_for(pd.Index(values.tolist()))
@@ -37,23 +38,19 @@ def subset_positions(index: pd.Index, subset: Any) -> Positions:
     return positions
 
 
-def _masked(index: pd.Index, mask: "pd.Series[Any]", is_labelled: bool) -> Positions:
-    if is_labelled and not mask.index.equals(index):
-        if mask.index.is_unique and index.isin(mask.index).all():
-            mask = mask.reindex(index)
-        elif not (
-            is_automatic(mask.index) or (is_automatic(index) and mask.index.dtype.kind != "i")
-        ):
+def _as_series(subset: Any) -> "pd.Series[Any]":
+    if len(shape := getattr(subset, "shape", ())) > 1:
+        if shape[1:] != (1,):
             raise ValueError(
-                "subset is labelled with other rows than the table's: to apply it by position, "
-                "pass subset.to_numpy()"
+                f"subset must have one value for each row, but its shape is {shape}: "
+                "combine its columns, as with .all(axis=1)"
             )
-    if len(mask) != len(index):
-        raise ValueError(
-            f"subset has {counted(len(mask), 'value')} for {counted(len(index), 'row')}: "
-            "a mask needs one for each row"
-        )
-    return np.flatnonzero(mask.astype("boolean").to_numpy(dtype=bool, na_value=False))
+        subset = subset.iloc[:, 0] if isinstance(subset, pd.DataFrame) else np.ravel(subset)
+    if isinstance(subset, pd.Series):
+        return subset
+    if hasattr(subset, "to_pylist"):
+        return pd.Series(subset.to_pylist())
+    return pd.Series(subset.tolist() if np.ma.isMaskedArray(subset) else list(subset))
 
 
 def apply_na_action(

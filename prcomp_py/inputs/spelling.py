@@ -39,6 +39,10 @@ _SYNONYMS = {
     "method": ["rule"],
     "validation": ["folds"],
 }
+#: R's settings for any plot, some of which look like our options.
+_GRAPHICAL = {
+    "las", "pch", "lty", "lwd", "font", "bty", "asp", "xpd", "cex_axis", "cex_lab", "cex_main",
+}  # fmt: skip
 
 
 def checked_spelling(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -56,6 +60,8 @@ def checked_spelling(function: Callable[Arguments, Result]) -> Callable[Argument
 
 def _advice(name: str, known: Collection[str]) -> str:
     plain = name.lower().replace(".", "_").rstrip("_")
+    if plain in _GRAPHICAL and "ax" in known:
+        return "set that on the matplotlib Axes that it returns"
     guesses = [plain, *_SYNONYMS.get(plain, []), *get_close_matches(plain, known, cutoff=0.7)]
     for guess in guesses:
         if guess in known:

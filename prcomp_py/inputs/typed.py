@@ -19,7 +19,7 @@ _BLANKS = ("", "-", ".", "NA")
 
 
 def typed_table(table: Any, argument: str) -> pd.DataFrame:
-    """Floats with NaN for blanks. Short rows are filled with blanks at their ends."""
+    """Floats, only to be read, with NaN for blanks. Short rows end in blanks."""
     if isinstance(table, list | tuple) and all(map(pd.api.types.is_list_like, table)):
         frame = pd.DataFrame(list(zip_longest(*table))).T
     elif isinstance(table, list | tuple | np.ndarray | pd.Series):
@@ -31,7 +31,9 @@ def typed_table(table: Any, argument: str) -> pd.DataFrame:
             f"'{argument}' must be a data frame, an array or nested lists, not a "
             f"{type(table).__name__}; read_table(path) reads a file"
         )
-    if all(dtype.kind in REAL_KINDS for dtype in distinct_dtypes(frame)):
+    if (dtypes := distinct_dtypes(frame)) == {np.dtype(float)}:
+        return frame
+    if all(dtype.kind in REAL_KINDS for dtype in dtypes):
         values = frame.to_numpy(float, copy=True, na_value=np.nan)
         return labelled(values, frame.index, frame.columns)
 

@@ -15,19 +15,16 @@ from prcomp_py.interpretation.precision import rounding_level, standard_scores
 
 def outlier_table(components: Components, k: int | str, level: float) -> pd.DataFrame:
     """Each row's Hotelling's T² and residual distance, with their cut-offs."""
-    from scipy.special import betaincinv
-
     if not 0.5 <= number(level, "level") < 1:
         raise ValueError(f"level is a probability from 0.5 to below 1, such as 0.975, not {level}")
     kept = components.position(k) + 1
     scores = components.require_scores()
-    n = len(scores)
+    n = components.n_obs or len(scores)
     if kept > n - 2:
         raise ValueError(f"outliers on {kept} components need at least {kept + 2} rows, not {n}")
 
-    t2 = (standard_scores(components, kept) ** 2).sum(axis=1) * (n - 1) / (components.divisor or n)
-    # The rows took part in the fit, so T² follows a beta law rather than the F law of new rows.
-    t2_cutoff = (n - 1) ** 2 / n * betaincinv(kept / 2, (n - kept - 1) / 2, level)
+    t2 = (standard_scores(components, kept) ** 2).sum(axis=1) * (n - 1) / (n - components.ddof)
+    t2_cutoff = _t2_cutoff(kept, n, level, are_new=len(scores) != n and components.is_from_matrix)
 
     beyond = [scores.to_numpy()[:, kept:].T, require_residual(residual_of(components))]
     distance = column_norms(np.vstack(beyond))
@@ -41,6 +38,15 @@ def outlier_table(components: Components, k: int | str, level: float) -> pd.Data
         "outlier": (t2 > t2_cutoff) | (distance > distance_cutoff),
     }
     return pd.DataFrame(columns, index=scores.index)
+
+
+def _t2_cutoff(kept: int, n: int, level: float, are_new: bool) -> float:
+    """T² follows a beta law for the n rows that made the fit, and an F law for others."""
+    from scipy.special import betaincinv, fdtri
+
+    if are_new:
+        return float(kept * (n * n - 1) / (n * (n - kept)) * fdtri(kept, n - kept, level))
+    return float((n - 1) ** 2 / n * betaincinv(kept / 2, (n - kept - 1) / 2, level))
 
 
 def _distance_cutoff(distance: Floats, level: float) -> float:

@@ -8,7 +8,7 @@ from prcomp_py.components import Components
 
 def rounding_level(components: Components) -> float:
     """The size of a score that the rounding of the data, or of the fit, could explain."""
-    offset = float(np.abs(np.nan_to_num(components.center / components.scale)).max())
+    offset = float(np.fmax.reduce(np.abs(components.center / components.scale), initial=0.0))
     return 1e-13 * components.total_sdev + 1e-15 * offset
 
 

@@ -96,6 +96,25 @@ def held_out_squares(scores: Floats, rotation: Floats, folds: list[Positions]) -
     return errors
 
 
+def without_totals(scores: Floats, rotation: Floats, rank: int) -> tuple[Floats, Floats]:
+    """The scores and rotation of the table without the few columns that earlier ones determine.
+
+    A total predicts each of its parts exactly, but only with every component. Many such columns
+    are structure, and stay.
+    """
+    p = len(rotation)
+    if len(scores) <= p or not 0 < 3 * (p - rank) <= rank:
+        return scores, rotation
+    # Pivoting from the last column, the null vectors name the columns that depend on the others.
+    kept, null = np.ones(p, bool), rotation[:, rank:]
+    for _ in range(p - rank):
+        sizes = np.linalg.norm(null, axis=1)
+        last = np.flatnonzero(sizes > 1e-6 * sizes.max())[-1]
+        kept[last] = False
+        null = null - np.outer(null @ null[last], null[last]) / sizes[last] ** 2
+    return scores @ rotation[kept].T, np.eye(rank)
+
+
 def random_folds(n: int, folds: int, generator: np.random.Generator) -> list[Positions]:
     """The rows, dealt into folds of nearly equal size."""
     return [np.sort(rows) for rows in np.array_split(generator.permutation(n), min(folds, n))]

@@ -14,10 +14,10 @@ from prcomp_py.errors import listed, quoted
 from prcomp_py.inputs.arrow import is_arrow_like
 from prcomp_py.inputs.convert import as_frame
 from prcomp_py.inputs.labels import is_automatic, require_distinct
+from prcomp_py.inputs.matching import has_row_labels
 from prcomp_py.inputs.numeric import is_real
 from prcomp_py.inputs.shortcuts import labelled
 from prcomp_py.interpretation.categories import CategoryTables, category_tables
-from prcomp_py.interpretation.matching import fitted_rows
 from prcomp_py.interpretation.tables import Tables, ratio
 
 
@@ -77,13 +77,12 @@ def _fitted_rows(table: Any, components: Components) -> pd.DataFrame:
     if isinstance(table, pd.Series | pd.DataFrame):
         frame, has_labels = pd.DataFrame(table), True
     elif isinstance(table, Mapping):
-        frame = as_frame(table, "table")
-        has_labels = any(isinstance(column, pd.Series) for column in table.values())
+        frame, has_labels = as_frame(table, "table"), has_row_labels(table)
     else:
         table = table.to_frame() if hasattr(table, "to_frame") else table
         frame = as_frame(table, "table") if is_arrow_like(table) else pd.DataFrame(table)
         has_labels = not is_automatic(frame.index)
-    return frame.iloc[fitted_rows(components).places_in(frame.index, "the table", has_labels)]
+    return frame.iloc[components.fitted_rows().places_in(frame.index, "the table", has_labels)]
 
 
 def _numeric_tables(components: Components, given: "list[pd.Series[Any]]") -> NumericTables:
@@ -96,7 +95,7 @@ def _numeric_tables(components: Components, given: "list[pd.Series[Any]]") -> Nu
 
     correlations = np.full((values.shape[1], scores.shape[1]), np.nan)
     sdev = np.full(values.shape[1], np.nan)
-    recipe = Recipe(ddof=len(scores) - (components.divisor or len(scores)))
+    recipe = Recipe(ddof=components.ddof)
     present = ~np.isnan(values)
     is_whole = present.all(axis=0)
     for columns in [np.flatnonzero(is_whole), *np.argwhere(~is_whole)]:

@@ -1,14 +1,19 @@
 """A fit's call, as it would have been written in R."""
 
+import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from numbers import Real
 
 import numpy as np
 
 from prcomp_py.errors import users_frame
+from prcomp_py.inputs.formula.parser import parse
+from prcomp_py.inputs.formula.syntax import FormulaError, deparse
 
 #: R starts a new line at the first chance after this many bytes.
 _LINE = 60
+_BREAKS = re.compile(r"(?<= [-+*] )|(?<=, )")
 
 
 class Call(str):
@@ -21,8 +26,8 @@ class Call(str):
 def call_in_r(function: str, arguments: Mapping[str, object]) -> Call:
     """The call with the arguments that aren't ``None``, and tables under their caller's names."""
     written = {name: _in_r(name, value) for name, value in arguments.items() if value is not None}
-    text = ", \0".join(f"{name} = {word}" for name, word in written.items())
-    call = Call(wrapped(f"{function}({text})".replace(" + ", " + \0").split("\0")))
+    text = ", ".join(f"{name} = {word}" for name, word in written.items())
+    call = Call(wrapped(_BREAKS.split(f"{function}({text})")))
     call.words = {name: word for name, word in written.items() if name != "formula"}
     return call
 
@@ -45,7 +50,9 @@ def _in_r(name: str, value: object) -> str:
     if name == "na.action":
         return f"na.{value}"
     if name == "formula" and isinstance(value, str):
-        return "~" + " ".join(value.partition("~")[2].replace("+", " + ").split())
+        # The fit itself reports a formula that can't be read.
+        with suppress(FormulaError):
+            return "~" + deparse(parse(value)[1])
     frame = users_frame()[0]
     known = [*frame.f_locals.items(), *frame.f_globals.items()] if frame else []
     names = (n for n, held in known if held is value and n.isidentifier() and n[0] != "_")

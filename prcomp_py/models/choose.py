@@ -10,7 +10,14 @@ from prcomp_py.engine.threads import turn_at_blas
 from prcomp_py.inputs.arguments import count
 from prcomp_py.inputs.spelling import checked_spelling
 from prcomp_py.interpretation.eigenvalues import RULES, eigenvalue_table, leading, n_components
-from prcomp_py.interpretation.resampling import TIE, held_out_squares, parallel_bars, random_folds
+from prcomp_py.interpretation.precision import numerical_rank
+from prcomp_py.interpretation.resampling import (
+    TIE,
+    held_out_squares,
+    parallel_bars,
+    random_folds,
+    without_totals,
+)
 from prcomp_py.models.prcomp import prcomp
 
 _MEANINGS = {
@@ -104,6 +111,7 @@ def choose_components(
 
     with turn_at_blas(min(n, len(rotation))):
         bar = parallel_bars(scores, rotation, repeats, shuffler) / (n - 1)
+        scores, rotation = without_totals(scores, rotation, numerical_rank(components))
         errors = held_out_squares(scores, rotation, random_folds(n, folds, dealer)) / n
     counts["parallel"] = leading(components.shares > bar + TIE)
     counts["cross_validation"] = leading(errors > errors.min() + TIE)

@@ -27,15 +27,16 @@ from prcomp_py.engine.standardise import norm
 from prcomp_py.inputs.arguments import component_position
 from prcomp_py.inputs.convert import computed, is_dask
 from prcomp_py.inputs.formula.design import Design
-from prcomp_py.inputs.labels import as_text
+from prcomp_py.inputs.labels import as_text, is_same
 from prcomp_py.inputs.newdata import matching_columns, require_two_dimensions
-from prcomp_py.inputs.shortcuts import as_floats, labelled
+from prcomp_py.inputs.shortcuts import as_floats, labelled, labelled_vector
 from prcomp_py.inputs.spelling import checked_spelling
 from prcomp_py.inputs.table import Dropped
 from prcomp_py.models.alignment import aligning_signs
+from prcomp_py.models.edits import Labels, component_columns, following, per_variable
 from prcomp_py.models.fitting import any_table, formula_frame
 from prcomp_py.models.interpretable import Interpretable
-from prcomp_py.models.summary import Summary
+from prcomp_py.models.summary import Summary, importance_of
 from prcomp_py.plots.biplot import biplot
 from prcomp_py.plots.screeplot import screeplot
 
@@ -55,11 +56,15 @@ class Extras(NamedTuple):
     total_sdev: float | None = None
     #: Whether the rows had pandas' default labels, which R would show one higher.
     rows_from_zero: bool = False
+    #: Whether the table had no row labels at all.
+    rows_are_bare: bool = False
+    #: Whether a covariance matrix was given, whose divisor is taken to be n − 1.
+    is_from_matrix: bool = False
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Fit(Interpretable):
-    """The methods of every fit. Its fields may be assigned to, and the methods follow."""
+    """The methods of every fit. Its fields may be assigned to, and the methods follow by label."""
 
     #: What this kind of fit calls its directions, its scores, and the option that asks for those.
     _FIELDS: ClassVar[tuple[str, str, str]]
@@ -77,10 +82,24 @@ class Fit(Interpretable):
     #: The call as R would print it. R's ``prcomp`` records one only with a formula.
     call: str | None = None
     extras: Extras = Extras()  # noqa: RUF009
+    #: The labels that ``extras`` is in the order of.
+    made_with: Labels | None = None
 
     biplot = biplot
     screeplot = screeplot
     plot = screeplot
+
+    def __post_init__(self) -> None:
+        if self.made_with is None:
+            self._remember_labels()
+
+    def _remember_labels(self) -> None:
+        directions, scores = self._directions, self._scores
+        names, rows = directions.columns, None
+        if isinstance(scores, pd.DataFrame):
+            # In a fit from R, one of the two may have been cut.
+            names, rows = max(names, scores.columns, key=len), scores.index
+        self.made_with = Labels(directions.index, names, rows)
 
     @property
     def na_action(self) -> pd.Index | None:
@@ -97,6 +116,15 @@ class Fit(Interpretable):
     @property
     def _scores(self) -> Any:
         return getattr(self, self._FIELDS[1])
+
+    def _components_in(self, field: int) -> Any:
+        """The directions (0) or the scores (1), without columns that the user has added."""
+        table = self._scores if field else self._directions
+        if table is None or self.made_with is None:
+            return table
+        if not hasattr(table, "columns"):
+            raise TypeError(f"fit.{self._FIELDS[1]} must stay a DataFrame, with its labels")
+        return component_columns(table, self._FIELDS[field], self.made_with.components)
 
     @abstractmethod
     def summary(self) -> Summary:
@@ -119,36 +147,59 @@ class Fit(Interpretable):
             )
 
     def as_components(self) -> Components:
-        sdev = as_floats(self.sdev)
-        extras = self.extras
+        sdev, rotation, extras = as_floats(self.sdev), self._components_in(0), self.extras
         center, scale = self._center_and_scale()
+        spread = extras.variable_sdev
+        if spread is not None and self.made_with:
+            spread = following(spread, self.made_with.variables, rotation.index)
         return Components(
             sdev=sdev,
-            rotation=self._directions,
+            rotation=rotation,
             fetch_scores=self._fitted_scores,
             prefix=self._PREFIX,
             center=center,
             scale=scale,
             n_obs=extras.n_obs,
-            divisor=None if extras.n_obs is None else max(1, extras.n_obs - self._DDOF),
+            ddof=1 if extras.is_from_matrix else self._DDOF,
             total_sdev=extras.total_sdev or norm(sdev),
-            variable_sdev=extras.variable_sdev,
-            fetch_residual=partial(computed, extras.residual),
+            variable_sdev=spread,
+            fetch_residual=self._fitted_residual,
             rows_from_zero=extras.rows_from_zero,
+            rows_are_bare=extras.rows_are_bare,
+            is_from_matrix=extras.is_from_matrix,
             dropped_positions=self.dropped.positions if self.dropped else None,
         )
 
+    def _importance(self, decimals: int | None) -> pd.DataFrame:
+        sdev = as_floats(self.sdev)
+        return importance_of(sdev, self.extras.total_sdev or norm(sdev), self._PREFIX, decimals)
+
     def _fitted_scores(self) -> pd.DataFrame | None:
-        scores: pd.DataFrame | None = computed(self._scores)
+        scores: pd.DataFrame | None = computed(self._components_in(1))
         if scores is not None and self.dropped and self.dropped.is_excluded:
             return scores[scores.iloc[:, 0].notna().to_numpy()]
         return scores
 
+    def _fitted_residual(self) -> Floats | None:
+        residual: Floats | None = computed(self.extras.residual)
+        scores, labels = self._components_in(1), self.made_with
+        if residual is None or scores is None or labels is None:
+            return residual
+        if len(scores.columns) < len(labels.components):
+            return None
+        if labels.rows is None or is_same(labels.rows, scores.index):
+            return residual
+        if not (self.dropped and self.dropped.is_excluded):
+            return following(residual, labels.rows, scores.index)
+        places = self.dropped.positions - np.arange(len(self.dropped.positions))
+        padded = following(np.insert(residual, places, np.nan), labels.rows, scores.index)
+        return None if padded is None else padded[~np.isnan(padded)]
+
     def _center_and_scale(self) -> tuple[Floats, Floats]:
-        width = len(self._directions)
+        center, scale, names = self.center, self.scale, self._directions.index
         return (
-            np.zeros(width) if self.center is False else as_floats(self.center),
-            np.ones(width) if self.scale is False else as_floats(self.scale),
+            np.zeros(len(names)) if center is False else per_variable(center, "center", names),
+            np.ones(len(names)) if scale is False else per_variable(scale, "scale", names),
         )
 
     @checked_spelling
@@ -177,7 +228,7 @@ class Fit(Interpretable):
                 )
             return cast("pd.DataFrame", self._scores.copy())
         require_two_dimensions(newdata)
-        directions = self._directions
+        directions = self._components_in(0)
         center, scale = self._center_and_scale()
         if np.isnan(center).any():
             raise ValueError(
@@ -206,7 +257,7 @@ class Fit(Interpretable):
                 PC1       PC2       PC3       PC4
         a  0.430296  0.626442 -0.012707 -0.649811
         """
-        names = self._directions.columns
+        names = self._components_in(0).columns
         signs = np.ones(len(names))
         for given in components:
             is_list = not isinstance(given, int | str) and isinstance(given, Iterable)
@@ -240,15 +291,24 @@ class Fit(Interpretable):
         return self._with_signs(aligning_signs(self.as_components(), reference))
 
     def _with_signs(self, signs: Floats) -> Self:
-        scores = self._scores
+        directions, scores = self._components_in(0), self._components_in(1)
         if scores is not None:
             scores = (
                 scores.map_partitions(_signed, signs) if is_dask(scores) else _signed(scores, signs)
             )
-        changes = {name: copy(getattr(self, name)) for name in ("sdev", "center", "scale")}
-        changes |= {self._FIELDS[0]: _signed(self._directions, signs), self._FIELDS[1]: scores}
+        changes = {name: _copied(getattr(self, name)) for name in ("sdev", "center", "scale")}
+        changes |= {self._FIELDS[0]: _signed(directions, signs), self._FIELDS[1]: scores}
         return replace(self, **changes)
 
 
+def _copied(field: Any) -> Any:
+    if isinstance(field, pd.Series):
+        return labelled_vector(as_floats(field).copy(), field.index, field.name)
+    return copy(field)
+
+
 def _signed(table: pd.DataFrame, signs: Floats) -> pd.DataFrame:
+    if (spare := len(table.columns) - len(signs)) != 0:
+        # One of the two tables has been cut.
+        signs = np.append(signs, [1.0] * spare)[: len(table.columns)]
     return labelled(table.to_numpy(dtype=float) * signs, table.index, table.columns)

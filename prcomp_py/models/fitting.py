@@ -14,6 +14,7 @@ from prcomp_py.inputs.convert import Chooser, as_frame, as_table, is_dask
 from prcomp_py.inputs.formula.design import Design, build_design
 from prcomp_py.inputs.labels import place_name
 from prcomp_py.inputs.lazy import lazy_table
+from prcomp_py.inputs.matching import Target, has_row_labels
 from prcomp_py.inputs.selection import apply_na_action, subset_positions
 from prcomp_py.inputs.table import AnyTable, Dropped, Table
 
@@ -25,6 +26,8 @@ class Prepared(NamedTuple):
     source: Source
     design: Design | None
     dropped: Dropped | None
+    #: Whether the user's table had no row labels.
+    is_bare: bool = False
 
 
 class Wording(NamedTuple):
@@ -36,9 +39,9 @@ class Wording(NamedTuple):
     gap_remedy: str = 'Pass na_action="omit" to drop the rows with gaps, or fill them with impute()'
 
 
-def wording_for(na_action: str | None) -> Wording:
-    """``prcomp``'s words; R has others for a gap when it was asked to fail on one."""
-    return Wording("missing values in object") if na_action == "fail" else Wording()
+def wording_for(na_action: str | None, usual: Wording = Wording()) -> Wording:  # noqa: B008
+    """R has other words for a gap when it was asked to fail on one."""
+    return usual._replace(not_finite="missing values in object") if na_action == "fail" else usual
 
 
 def any_table(data: Any, argument: str = "x", choose: Chooser = lambda _: None) -> AnyTable:
@@ -48,7 +51,7 @@ def any_table(data: Any, argument: str = "x", choose: Chooser = lambda _: None) 
 
 def prepare(x: Any, data: Any = None, subset: Any = None, na_action: str | None = None) -> Prepared:
     """Compute the formula's terms if there is one, then choose the rows."""
-    design = None
+    design, given = None, x if data is None else data
     if isinstance(x, str) and ("~" in x or data is not None):
         if data is None:
             raise TypeError(f"a formula needs its table too, as in prcomp({x!r}, data)")
@@ -61,16 +64,17 @@ def prepare(x: Any, data: Any = None, subset: Any = None, na_action: str | None 
     table = any_table(x)
     if not len(table.columns):
         raise ValueError("a dimension is zero: the table has no columns")
+    is_bare = table.rows_from_zero and not has_row_labels(given)
     if subset is not None:
         if not isinstance(table, Table):
             raise TypeError("subset is not available for Dask data: pass x[mask] instead")
-        table = table.take(subset_positions(table.index, subset))
+        table = table.take(subset_positions(Target(table.index, is_bare=is_bare), subset))
     table, dropped = apply_na_action(table, na_action, is_formula=design is not None)
     source = table.source()
     if isinstance(source, Rows) and not source.height:
         cause = "the table has no rows" if subset is None else "subset chooses no rows"
         raise ValueError(f"a dimension is zero: {_gap_cause(x) if dropped else cause}")
-    return Prepared(table, source, design, dropped)
+    return Prepared(table, source, design, dropped, is_bare)
 
 
 def _gap_cause(x: Any) -> str:

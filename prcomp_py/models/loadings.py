@@ -15,6 +15,8 @@ from prcomp_py.printing.loadings import (
     sums_of_squares,
 )
 
+MOST_DECIMALS = 15
+
 
 class Loadings(pd.DataFrame):
     """A DataFrame of unrounded loadings. Anything computed from it is a plain DataFrame.
@@ -42,7 +44,9 @@ class Loadings(pd.DataFrame):
         pandas calls any callable argument with a frame, which is why one is accepted.
         """
         copy = type(self)(self, copy=True)
-        copy._digits = self._digits if digits is None else count(digits, "digits", 15, least=0)
+        copy._digits = (
+            self._digits if digits is None else count(digits, "digits", MOST_DECIMALS, least=0)
+        )
         copy._cutoff = self._cutoff if cutoff is None else number(cutoff, "cutoff")
         copy._sort = self._sort if sort is None else flag(sort, "sort")
         return copy

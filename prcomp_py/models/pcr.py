@@ -16,7 +16,10 @@ from prcomp_py.errors import counted, quoted
 from prcomp_py.inputs.arguments import count, flag
 from prcomp_py.inputs.formula.design import build_regression
 from prcomp_py.inputs.frames import frame_table
+from prcomp_py.inputs.labels import as_text
+from prcomp_py.inputs.matching import Target, has_row_labels
 from prcomp_py.inputs.selection import apply_na_action, subset_positions
+from prcomp_py.inputs.shortcuts import labelled_vector, text_index
 from prcomp_py.inputs.spelling import checked_spelling
 from prcomp_py.inputs.table import Table
 from prcomp_py.interpretation.precision import require_variance, standard_scores
@@ -56,8 +59,8 @@ class Pcr:
     cv: pd.DataFrame | None
     #: The response on the fitted rows.
     _response: Floats
-    #: The intercept, and the slopes on the components.
-    _params: Floats
+    #: The slopes on the centred and scaled variables, which no change of sign affects.
+    _weights: Floats
 
     @cached_property
     def ols(self) -> Any:
@@ -78,7 +81,8 @@ class Pcr:
         if newdata is None:
             return self.fitted_values.copy()
         scores = self.components.predict(newdata)
-        predicted = self._params[0] + scores.to_numpy() @ self._params[1:]
+        slopes = self._weights @ self.components.rotation.to_numpy()
+        predicted = self._response.mean() + scores.to_numpy() @ slopes
         return pd.Series(predicted, scores.index, name=self.fitted_values.name)
 
     def summary(self) -> Any:
@@ -139,7 +143,8 @@ def pcr(
     scale = flag(scale, "scale")
     design, variables = build_regression(formula, formula_frame(data, "data"))
     table = frame_table(variables, "data")
-    kept = np.arange(len(variables)) if subset is None else subset_positions(table.index, subset)
+    rows = Target(table.index, is_bare=table.rows_from_zero and not has_row_labels(data))
+    kept = np.arange(len(variables)) if subset is None else subset_positions(rows, subset)
     chosen = table if subset is None else table.take(kept)
     complete, dropped = apply_na_action(chosen, na_action, is_formula=True)
     assert isinstance(complete, Table)
@@ -147,13 +152,14 @@ def pcr(
         raise ValueError(f"a regression needs at least 2 complete rows, not {n}")
     wording = wording_for(na_action)
     values = finite_values(complete, wording)
-    x, y, name = values[:, :-1], values[:, -1].copy(), table.columns[-1]
+    x, y, (*names, name) = values[:, :-1], values[:, -1].copy(), as_text(table.columns)
     if y.min() == y.max():
         raise ValueError(f"nothing varies in the response, {quoted(name)}")
     predictors = Table(ArrayRows(x), complete.index, table.columns[:-1], table.rows_from_zero)
 
     def fit(rank: int | None) -> Prcomp:
-        recipe, prepared = Recipe(scale=scale), Prepared(predictors, predictors.rows, design, None)
+        recipe = Recipe(scale=scale)
+        prepared = Prepared(predictors, predictors.rows, design, None, rows.is_bare)
         with faults_named(predictors, wording):
             found = decompose(predictors.rows, Request(recipe, rank))
         return labelled_fit(prepared, recipe, found, retx=rank is not None)
@@ -161,7 +167,7 @@ def pcr(
     cv = None
     if ncomp is None:
         kept = np.delete(kept, dropped.positions) if dropped else kept
-        groups = folds_of(folds, table.index, kept, seed)
+        groups = folds_of(folds, rows, kept, seed)
         ncomp, cv = cross_validate(x, y, groups, scale, fit(None).as_components())
     ncomp = count(ncomp, "ncomp", most=min(n - 1, x.shape[1]))
     components = fit(ncomp)
@@ -171,15 +177,16 @@ def pcr(
         raise ValueError("the predictors are too large or too small to square: use scale=True")
 
     params, fitted = _least_squares(y, view)
-    slopes = view.rotation.to_numpy() @ params[1:] / view.scale
-    coefficients = pd.Series(
+    weights = view.rotation.to_numpy() @ params[1:]
+    slopes = weights / view.scale
+    coefficients = labelled_vector(
         np.append(params[0] - slopes @ view.center, slopes),
-        ["(Intercept)", *predictors.columns.tolist()],
+        text_index(["(Intercept)", *names]),
     )
     fitted_values, residuals = (
-        pd.Series(*complete.padded(part), name=name, copy=False) for part in (fitted, y - fitted)
+        labelled_vector(*complete.padded(part), name) for part in (fitted, y - fitted)
     )
-    return Pcr(formula, ncomp, coefficients, fitted_values, residuals, components, cv, y, params)
+    return Pcr(formula, ncomp, coefficients, fitted_values, residuals, components, cv, y, weights)
 
 
 def _least_squares(y: Floats, components: Components) -> tuple[Floats, Floats]:

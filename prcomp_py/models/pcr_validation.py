@@ -1,6 +1,5 @@
 """The error of a principal components regression on rows that it did not see."""
 
-import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,30 +9,30 @@ import pandas as pd
 from prcomp_py.arrays import Floats, Positions
 from prcomp_py.components import Components
 from prcomp_py.engine.decompose import Request, decompose
-from prcomp_py.engine.standardise import ConstantColumnsError, Recipe, column_norms
+from prcomp_py.engine.standardise import ConstantColumnsError, Recipe, root_mean_squares
 from prcomp_py.engine.storage import ArrayRows
 from prcomp_py.inputs.arguments import count
+from prcomp_py.inputs.matching import Target, has_row_labels
 from prcomp_py.interpretation.eigenvalues import leading
 from prcomp_py.interpretation.precision import numerical_rank, require_variance, rounding_level
 from prcomp_py.interpretation.resampling import random_folds
 from prcomp_py.progress import with_progress
 
 
-def folds_of(folds: Any, index: pd.Index, kept: Positions, seed: int) -> list[Positions]:
+def folds_of(folds: Any, rows: Target, kept: Positions, seed: int) -> list[Positions]:
     """Groups of the kept rows, from a number of folds or a label for each of the data's rows."""
     if not isinstance(folds, Iterable):
         generator = np.random.default_rng(count(seed, "seed", least=0))
         return random_folds(len(kept), count(folds, "folds", least=2), generator)
-    if isinstance(folds, pd.Series) and folds.index.is_unique and index.isin(folds.index).all():
-        folds = folds.reindex(index)
     labels = pd.Series(folds)
-    if len(labels) == len(index):
+    if len(labels) == len(rows.labels) or has_row_labels(folds):
+        labels = labels.iloc[rows.places_in(labels.index, "folds", has_row_labels(folds))]
         codes, distinct = pd.factorize(labels.iloc[kept])
         if len(distinct) > 1 and (codes >= 0).all():
             return [np.flatnonzero(codes == code) for code in range(len(distinct))]
     raise ValueError(
-        f"folds must be a number, or a label for each of the data's {len(index):,} rows, with no "
-        "gaps and at least two different labels"
+        f"folds must be a number, or a label for each of the data's {len(rows.labels):,} rows, "
+        "with no gaps and at least two different labels"
     )
 
 
@@ -56,18 +55,19 @@ def _errors(x: Floats, y: Floats, folds: list[Positions], scale: bool, whole: Co
     most = min(numerical_rank(whole), len(y) - max(map(len, folds)) - 1)
     if most < 1:
         raise ValueError("there are too few rows outside a fold to cross-validate: give ncomp")
-    request = Request(Recipe(scale=scale), most, signs="largest")
-    norms = []
+    request, least = Request(Recipe(scale=scale), most, signs="any"), rounding_level(whole)
+    steps = np.zeros((len(y), most + 1))
     for held in with_progress(folds, len(folds), "cross-validation"):
-        others_y = np.delete(y, held)
-        scores, held_scores, sdev = _scores(np.delete(x, held, axis=0), x[held], request)
-        inverse = np.divide(1, sdev, out=np.zeros_like(sdev), where=sdev > rounding_level(whole))
-        slopes = ((others_y - others_y.mean()) @ scores * inverse) * inverse / (len(scores) - 1)
-        steps = np.zeros((len(held), most + 1))
-        steps[:, 0] = others_y.mean() - y[held]
-        steps[:, 1 : len(slopes) + 1] = held_scores * slopes
-        norms.append(column_norms(steps.cumsum(axis=1)))
-    return column_norms(np.array(norms)) / math.sqrt(len(y))
+        is_other = np.ones(len(y), bool)
+        is_other[held] = False
+        others_y = y[is_other]
+        mean = others_y.mean()
+        scores, held_scores, sdev = _scores(x[is_other], x[held], request)
+        inverse = 1 / np.where(sdev > least, sdev, np.inf)
+        slopes = ((others_y - mean) @ scores * inverse) * inverse / (len(scores) - 1)
+        steps[held, 0] = mean - y[held]
+        steps[held, 1 : len(slopes) + 1] = held_scores * slopes
+    return root_mean_squares(steps.cumsum(axis=1, out=steps), len(y))
 
 
 def _scores(others: Floats, held: Floats, request: Request) -> tuple[Floats, Floats, Floats]:
@@ -80,5 +80,5 @@ def _scores(others: Floats, held: Floats, request: Request) -> tuple[Floats, Flo
         others, held = (np.delete(part, error.positions, axis=1) for part in (others, held))
         return _scores(others, held, request) if others.size else (others, held, np.empty(0))
     projection = found.projection()
-    scores = projection.scores(rows)
+    scores = found.placed[0] if found.placed else projection.scores(rows)
     return scores, projection.scores(ArrayRows(held)), found.sdev[: scores.shape[1]]

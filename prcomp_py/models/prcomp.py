@@ -12,7 +12,7 @@ from prcomp_py.engine.standardise import Recipe
 from prcomp_py.inputs.arguments import choice, flag, number
 from prcomp_py.inputs.convert import computed
 from prcomp_py.inputs.labels import as_text, component_names, is_automatic
-from prcomp_py.inputs.shortcuts import labelled
+from prcomp_py.inputs.shortcuts import labelled, labelled_vector
 from prcomp_py.inputs.spelling import checked_spelling
 from prcomp_py.inputs.vectors import switch_or_vector
 from prcomp_py.models.call import call_in_r
@@ -25,7 +25,7 @@ from prcomp_py.models.fitting import (
     wording_for,
 )
 from prcomp_py.models.loadings import Loadings
-from prcomp_py.models.summary import Summary, importance_of
+from prcomp_py.models.summary import Summary
 from prcomp_py.printing.html import table_html
 from prcomp_py.printing.layout import check_layout, matrix_text, vector_text
 
@@ -59,7 +59,7 @@ class Prcomp(Fit):
     @checked_spelling
     def summary(self) -> Summary:
         """The components' standard deviations and shares of the variance, printed as in R."""
-        return Summary(self, importance_of(self.as_components(), 5), self.rotation.shape[1], 4)
+        return Summary(self, self._importance(5), len(self.rotation.columns), 4)
 
     def loadings(self, *, digits: int = 3, cutoff: float = 0.1, sort: bool = False) -> Loadings:
         """The rotation, printed as R prints loadings."""
@@ -81,7 +81,7 @@ class Prcomp(Fit):
 
     def _scores_as_in_r(self) -> pd.DataFrame:
         """R numbers rows from 1, and names them by number after a formula or any selection."""
-        scores: pd.DataFrame = computed(self.x)
+        scores: pd.DataFrame = computed(self._components_in(1))
         labels = scores.index
         if is_automatic(labels) and not (self.design or self.dropped):
             return scores
@@ -180,17 +180,17 @@ def labelled_fit(prepared: Prepared, recipe: Recipe, found: Decomposition, retx:
     table, (center, scale, spread) = prepared.table, found.moments
     names = component_names(Prcomp._PREFIX, found.rotation.shape[1])
     scores, residual = table.fitted_scores(found, names) if retx else (None, None)
-    rotation = labelled(found.rotation, table.columns, names)
-    variables = rotation.index
     return Prcomp(
         sdev=found.sdev,
-        rotation=rotation,
-        center=recipe.center is not False and pd.Series(center, variables, copy=False),
-        scale=recipe.scale is not False and pd.Series(scale, variables, copy=False),
+        rotation=labelled(found.rotation, table.columns, names),
+        center=recipe.center is not False and labelled_vector(center, table.columns),
+        scale=recipe.scale is not False and labelled_vector(scale, table.columns),
         x=scores,
         dropped=prepared.dropped,
         design=prepared.design,
-        extras=Extras(found.height, spread / scale, residual, None, table.rows_from_zero),
+        extras=Extras(
+            found.height, spread / scale, residual, None, table.rows_from_zero, prepared.is_bare
+        ),
     )
 
 

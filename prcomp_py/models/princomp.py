@@ -16,7 +16,7 @@ from prcomp_py.inputs.arguments import flag, number
 from prcomp_py.inputs.covmat import Covariance, as_covariance
 from prcomp_py.inputs.labels import component_names
 from prcomp_py.inputs.newdata import matching_columns
-from prcomp_py.inputs.shortcuts import labelled
+from prcomp_py.inputs.shortcuts import labelled_as, labelled_vector
 from prcomp_py.inputs.spelling import checked_spelling
 from prcomp_py.models.call import call_in_r
 from prcomp_py.models.fit import Extras, Fit
@@ -26,9 +26,10 @@ from prcomp_py.models.fitting import (
     faults_named,
     prepare,
     warn_if_correlations,
+    wording_for,
 )
 from prcomp_py.models.loadings import Loadings
-from prcomp_py.models.summary import Summary, importance_of
+from prcomp_py.models.summary import Summary
 from prcomp_py.printing.html import table_html
 from prcomp_py.printing.layout import check_layout, named_vector_text
 
@@ -80,7 +81,7 @@ class Princomp(Fit):
     def summary(self, *, loadings: bool = False, cutoff: float = 0.1) -> Summary:
         """The components' importance, printed as in R, and the loadings below it if wanted."""
         shown = self.loadings if flag(loadings, "loadings") else None
-        importance = importance_of(self.as_components(), None)
+        importance = self._importance(None)
         return Summary(self, importance, len(self.sdev), 7, True, shown, number(cutoff, "cutoff"))
 
     def format(self, digits: int = 7, width: int = 80) -> str:
@@ -150,7 +151,7 @@ def princomp(
 
     prepared = prepare(x, data, subset, na_action)
     table = prepared.table
-    found = _from_rows(prepared, cor, fix_sign)
+    found = _from_rows(prepared, cor, fix_sign, wording_for(na_action, _WORDING))
     fit = _labelled(found, table.columns, found.height, call)
     if scores:
         fit.scores, residual = table.fitted_scores(found, fit.loadings.columns)
@@ -159,14 +160,14 @@ def princomp(
     return fit
 
 
-def _from_rows(prepared: Prepared, cor: bool, fix_sign: bool) -> Decomposition:
+def _from_rows(prepared: Prepared, cor: bool, fix_sign: bool, wording: Wording) -> Decomposition:
     source = prepared.source
     if isinstance(source, Rows) and source.height < source.width:
         raise ValueError(
             f"'princomp' can only be used with more units than variables: the table has "
             f"{source.height:,} rows and {source.width:,} columns. Use prcomp"
         )
-    with faults_named(prepared.table, _WORDING):
+    with faults_named(prepared.table, wording):
         found = decompose(source, Request(Recipe(scale=cor, ddof=0), signs="any"))
     warn_if_correlations(source)
     leaders = found.rotation[0]
@@ -213,18 +214,21 @@ def _add_scores(fit: Princomp, prepared: Prepared) -> None:
 
 def _note_rows(fit: Princomp, prepared: Prepared) -> None:
     fit.design, fit.dropped = prepared.design, prepared.dropped
-    fit.extras = fit.extras._replace(rows_from_zero=prepared.table.rows_from_zero)
+    fit.extras = fit.extras._replace(
+        rows_from_zero=prepared.table.rows_from_zero, rows_are_bare=prepared.is_bare
+    )
+    fit._remember_labels()
 
 
 def _labelled(found: Decomposition, variables: pd.Index, n_obs: int | None, call: str) -> Princomp:
     center, scale, spread = found.moments
     names = component_names(Princomp._PREFIX, len(variables))
     return Princomp(
-        sdev=pd.Series(found.sdev, names.view(), copy=False),
-        loadings=Loadings(labelled(found.rotation, variables, names)),
-        center=pd.Series(center, variables.view()),
-        scale=pd.Series(scale, variables.view()),
+        sdev=labelled_vector(found.sdev, names),
+        loadings=labelled_as(Loadings, found.rotation, variables, names),
+        center=labelled_vector(center, variables),
+        scale=labelled_vector(scale, variables),
         scores=None,
         call=call,
-        extras=Extras(n_obs, spread / scale),
+        extras=Extras(n_obs, spread / scale, is_from_matrix=not found.height),
     )

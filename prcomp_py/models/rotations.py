@@ -11,14 +11,14 @@ from prcomp_py.components import Components
 from prcomp_py.engine.standardise import column_norms, unit_near
 from prcomp_py.inputs.arguments import flag, number
 from prcomp_py.inputs.convert import as_table
-from prcomp_py.inputs.shortcuts import labelled
+from prcomp_py.inputs.shortcuts import labelled, labelled_as
 from prcomp_py.inputs.spelling import checked_spelling
 from prcomp_py.inputs.table import Table
 from prcomp_py.interpretation.precision import require_variance, standard_scores
 from prcomp_py.interpretation.variables import variable_tables
 from prcomp_py.models.finite import finite_values
 from prcomp_py.models.fitting import Wording
-from prcomp_py.models.loadings import Loadings
+from prcomp_py.models.loadings import MOST_DECIMALS, Loadings
 from prcomp_py.models.varimax_search import R_EPS, varimax_rotation
 from prcomp_py.printing.layout import check_layout, matrix_text
 
@@ -43,11 +43,12 @@ class Rotation:
     rotmat: pd.DataFrame
     scores: pd.DataFrame | None = None
 
-    def format(self, digits: int = 7, width: int = 80) -> str:
-        """R's printed text, with ``digits`` significant digits in ``rotmat``."""
-        digits, width = check_layout(digits, width)
-        rotmat = matrix_text(pd.DataFrame(self.rotmat.to_numpy()), digits, width)
-        return f"$loadings\n{self.loadings.format(width=width)}\n\n$rotmat\n{rotmat}\n"
+    def format(self, digits: int | None = None, width: int = 80) -> str:
+        """R's printed text. ``digits`` gives the loadings' decimals too; by default those are 3."""
+        shown, width = check_layout(7 if digits is None else digits, width)
+        rotmat = matrix_text(pd.DataFrame(self.rotmat.to_numpy()), shown, width)
+        loadings = self.loadings.format(digits and min(shown, MOST_DECIMALS), width=width)
+        return f"$loadings\n{loadings}\n\n$rotmat\n{rotmat}\n"
 
     def __repr__(self) -> str:
         return self.format()
@@ -156,6 +157,6 @@ def _varimax(values: Floats, normalize: bool, eps: float) -> Floats:
 def _rotated(table: Table, values: Floats, rotmat: Floats) -> Rotation:
     names = table.columns
     return Rotation(
-        Loadings(values @ rotmat, table.index, names, copy=False),
+        labelled_as(Loadings, values @ rotmat, table.index, names),
         labelled(rotmat, names, names),
     )

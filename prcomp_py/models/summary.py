@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prcomp_py.components import Components, Fitted
+from prcomp_py.arrays import Floats
+from prcomp_py.components import Fitted, shares_of
+from prcomp_py.inputs.labels import component_names
 from prcomp_py.inputs.shortcuts import labelled
 from prcomp_py.models.loadings import Loadings
 from prcomp_py.printing.html import table_html
@@ -17,15 +19,13 @@ from prcomp_py.printing.numbers import rounded
 _ROWS = pd.Index(["Standard deviation", "Proportion of Variance", "Cumulative Proportion"])
 
 
-def importance_of(components: Components, decimals: int | None) -> pd.DataFrame:
+def importance_of(sdev: Floats, total: float, prefix: str, decimals: int | None) -> pd.DataFrame:
     """R's table of three rows, with the shares rounded if ``decimals`` is given."""
-    shares = components.shares
-    rows = np.array(
-        [components.sdev, shares, np.add.accumulate(shares, dtype=np.longdouble)], float
-    )
+    shares = shares_of(sdev, total)
+    rows = np.array([sdev, shares, np.add.accumulate(shares, dtype=np.longdouble)], float)
     if decimals is not None:
         rows[1:] = rounded(rows[1:], decimals)
-    return labelled(rows, _ROWS, components.name_index)
+    return labelled(rows, _ROWS, component_names(prefix, len(sdev)))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -6,12 +6,11 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from prcomp_py.components import Fitted, components_of
 from prcomp_py.errors import counted, listed, warn
+from prcomp_py.inputs.matching import Target, has_row_labels
 from prcomp_py.inputs.spelling import checked_spelling
-from prcomp_py.interpretation.matching import Target
 from prcomp_py.interpretation.variables import variable_tables
 from prcomp_py.plots.arrows import draw_arrows
 from prcomp_py.plots.canvas import picture, set_titles
@@ -88,7 +87,7 @@ def axesplot(
     if not complete.all():
         warn(f"left out {counted(int((~complete).sum()), 'row')} with missing values")
     points = table.to_numpy(dtype=np.float64)[complete]
-    rows = Target(table.index, is_bare=not isinstance(data, pd.DataFrame))
+    rows = Target(table.index, is_bare=not has_row_labels(data))
     grouped = grouping(groups, rows, colour(col), complete)
 
     units, middle = components.scale[variables], components.center[variables]

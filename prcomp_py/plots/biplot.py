@@ -12,8 +12,8 @@ from prcomp_py.arrays import Floats, Positions
 from prcomp_py.components import Fitted, components_of
 from prcomp_py.errors import listed, warn
 from prcomp_py.inputs.arguments import flag, number
+from prcomp_py.inputs.matching import Target
 from prcomp_py.inputs.spelling import checked_spelling
-from prcomp_py.interpretation.matching import Target, fitted_rows
 from prcomp_py.plots.arrows import ORIGIN, draw_arrows, draw_others, selection_note, strongest
 from prcomp_py.plots.biplot_geometry import Geometry, geometry
 from prcomp_py.plots.canvas import picture, round_ticks, set_titles
@@ -123,7 +123,7 @@ def biplot(
     shape = geometry(
         components,
         pair,
-        number(scale, "scale"),
+        float(scale) if isinstance(scale, bool) else number(scale, "scale"),
         flag(pc_biplot, "pc_biplot"),
         number(expand, "expand"),
         None if xlim is None else limits(xlim, "xlim"),
@@ -138,7 +138,7 @@ def biplot(
     if number(arrow_len, "arrow_len") < 0:
         raise ValueError(f"arrow_len must be 0 or more inches, not {arrow_len}")
 
-    grouped = grouping(groups, fitted_rows(components), row_colour)
+    grouped = grouping(groups, components.fitted_rows(), row_colour)
     most_named = MOST_NAMED_POINTS if repel else _MOST_ROWS_AS_TEXT
     row_names = row_labels(components, xlabs, "xlabs", most_named)
     names = components.variable_names()

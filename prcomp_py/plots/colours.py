@@ -33,9 +33,11 @@ def colours(given: Any) -> list[Colour]:
 
 
 def colour(given: Any) -> Colour:
-    """Any matplotlib colour, a number in R's palette, or one of R's ``grey0``…``grey100``."""
+    """Any matplotlib colour, or R's numbers, ``transparent`` and ``grey0``…``grey100``."""
     from matplotlib.colors import is_color_like, to_rgba
 
+    if isinstance(given, Integral | str) and given in (0, "transparent"):
+        return "none"
     if isinstance(given, Integral) and int(given) > 0:
         return R_PALETTE[(int(given) - 1) % len(R_PALETTE)]
     if isinstance(given, str) and (grey := re.fullmatch(r"gr[ae]y(\d\d?|100)", given)):

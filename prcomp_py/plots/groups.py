@@ -10,7 +10,7 @@ import pandas as pd
 
 from prcomp_py.arrays import Floats, Mask, Positions
 from prcomp_py.inputs.labels import as_text
-from prcomp_py.interpretation.matching import Target
+from prcomp_py.inputs.matching import Target
 from prcomp_py.plots.canvas import add_legend
 from prcomp_py.plots.colours import GREY, SAFE, Colour, ink
 from prcomp_py.plots.rows import aligned
@@ -89,7 +89,7 @@ def grouping(values: Any, rows: Target, plain: Colour, drawn: Mask | None = None
 
 def draw_points(ax: Axes, points: Floats, grouped: Grouping, layer: LabelLayer) -> None:
     """Markers that get smaller and fainter as they get more numerous."""
-    from matplotlib.colors import to_rgb
+    from matplotlib.colors import to_rgba
 
     is_crowd = len(points) > _CROWD
     area = float(np.clip(300 / np.sqrt(len(points)), 1.5, 26))
@@ -97,7 +97,8 @@ def draw_points(ax: Axes, points: Floats, grouped: Grouping, layer: LabelLayer) 
     # The largest groups go underneath, so that they bury no small one.
     by_size = sorted(grouped.groups, key=lambda group: -len(group.rows))
     for group in grouped.groups:
-        shade = np.array(to_rgb(group.colour))
+        *rgb, opacity = to_rgba(group.colour)
+        shade = np.array(rgb)
         if is_crowd and not grouped.has_legend:
             shade = 0.35 * shade + 0.65  # Arrows and names must show against the solid middle.
         ax.scatter(
@@ -106,7 +107,7 @@ def draw_points(ax: Axes, points: Floats, grouped: Grouping, layer: LabelLayer) 
             s=area,
             color=shade,
             marker=group.marker,
-            alpha=alpha,
+            alpha=alpha * opacity,
             linewidths=0.8 if group.is_missing else 0,
             rasterized=is_crowd,
             zorder=1 + by_size.index(group) / (MOST_GROUPS + 1),

@@ -8,7 +8,7 @@ import pandas as pd
 
 from prcomp_py.components import Components
 from prcomp_py.inputs.labels import as_text
-from prcomp_py.interpretation.matching import Target, fitted_rows
+from prcomp_py.inputs.matching import Target
 
 #: The most rows that a picture names beside their points, unless labels are asked for.
 MOST_NAMED_POINTS = 60
@@ -37,7 +37,7 @@ def given_labels(values: Any, target: Target, name: str) -> list[str]:
 
 def row_labels(components: Components, values: Any, name: str, most: int) -> list[str] | None:
     """The rows' labels, or ``None`` for bare points: the default past ``most`` rows."""
-    rows = fitted_rows(components)
+    rows = components.fitted_rows()
     if values is None:
         values = len(rows.labels) <= most
     if isinstance(values, bool | np.bool_):

@@ -11,7 +11,6 @@ from prcomp_py.components import Fitted, components_of
 from prcomp_py.errors import listed, warn
 from prcomp_py.inputs.arguments import flag, number
 from prcomp_py.inputs.spelling import checked_spelling
-from prcomp_py.interpretation.matching import fitted_rows
 from prcomp_py.plots.canvas import picture
 from prcomp_py.plots.colours import BLUE, colour, ink
 from prcomp_py.plots.ellipses import FEWEST_ROWS, draw_ellipse, normal_ellipse
@@ -81,7 +80,7 @@ def scoreplot(
     components = components_of(fit)
     pair = chosen_pair(components, choices)
     points = components.require_scores().iloc[:, pair].to_numpy(dtype=np.float64)
-    grouped = grouping(groups, fitted_rows(components), colour(col))
+    grouped = grouping(groups, components.fitted_rows(), colour(col))
     most_named = MOST_NAMED_POINTS if groups is None else _MOST_NAMED_IN_GROUPS
     names = row_labels(components, labels, "labels", most_named)
     outlines = _outlines(points, grouped, ellipses, level)

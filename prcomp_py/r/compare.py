@@ -11,7 +11,7 @@ from warnings import catch_warnings
 import numpy as np
 
 from prcomp_py.errors import PrcompWarning
-from prcomp_py.inputs.convert import is_dask
+from prcomp_py.inputs.convert import computed
 from prcomp_py.models.prcomp import Prcomp, prcomp
 from prcomp_py.r.exchange import Exchange
 from prcomp_py.r.judge import Fields, Findings, judge
@@ -89,7 +89,7 @@ def compare_with_r(
 
 
 def _fields(fit: Prcomp) -> Fields:
-    scores = fit._scores.compute() if is_dask(fit.x) else fit.x
+    scores = computed(fit.x)
     return Fields(
         fit.sdev,
         fit.rotation.to_numpy(),

@@ -10,10 +10,11 @@ from prcomp_py.arrays import Floats
 from prcomp_py.engine.memory import require_memory
 from prcomp_py.files.rds.formulas import formula_tokens
 from prcomp_py.files.rds.objects import Bracket, Symbol, Vector
-from prcomp_py.inputs.convert import as_frame, as_table, is_dask
+from prcomp_py.inputs.convert import as_frame, as_table, computed
 from prcomp_py.inputs.formula.columns import numeric_columns
 from prcomp_py.inputs.formula.design import Design
 from prcomp_py.inputs.labels import as_text, is_automatic
+from prcomp_py.inputs.matching import Target
 from prcomp_py.inputs.selection import subset_positions
 from prcomp_py.models.prcomp import Prcomp
 from prcomp_py.r.exchange import Exchange
@@ -30,7 +31,7 @@ def send_request(exchange: Exchange, table: Any, fit: Prcomp, options: Mapping[s
         exchange.send_texts("columns", fit.design.columns)
         _send_formula(exchange, fit.design)
     else:
-        whole = as_table(table.compute() if is_dask(table) else table)
+        whole = as_table(computed(table))
         cells = whole.rows.height * whole.rows.width
         require_memory(_COPIES_IN_R * cells, "R's prcomp", "compare on a sample of the rows")
         index, values = whole.index, whole.rows.read(slice(None))
@@ -51,7 +52,8 @@ def send_request(exchange: Exchange, table: Any, fit: Prcomp, options: Mapping[s
     if options.get("rank") is not None:
         exchange.send_numbers("rank", min(options["rank"], len(fit.sdev)))
     if options.get("subset") is not None:
-        exchange.send_numbers("subset", subset_positions(index, options["subset"]) + 1)
+        rows = Target(index, is_bare=fit.extras.rows_are_bare)
+        exchange.send_numbers("subset", subset_positions(rows, options["subset"]) + 1)
     if options.get("na_action") is not None:
         exchange.send_texts("na_action", [options["na_action"]])
 

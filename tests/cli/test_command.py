@@ -225,3 +225,15 @@ def test_help_and_version(run):
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "prcomp_py.cli.arguments" in imports
     assert "matplotlib" not in imports
+
+
+def test_a_range_that_mixes_a_name_and_a_number_is_refused(run):
+    Path("days.csv").write_text('"a","b","1","4","9"\n1,2,3,4,5\n2,1,7,3,3\n5,5,1,9,2\n')
+    assert "ambiguous" in run("days.csv --columns 2:4", 1).err
+    assert "p=3" in run("days.csv --columns 1:9").out
+
+
+def test_an_object_is_chosen_from_a_workspace(run):
+    path = next((Path(__file__).parents[2] / "fixtures/rds/R-4.5").glob("tables.*"))
+    assert run(f"{path}", 1).err.rstrip().endswith("Choose one with --sheet")
+    assert "'nonesuch' not found" in run(f"{path} --sheet nonesuch", 1).err

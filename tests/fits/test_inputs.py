@@ -224,3 +224,16 @@ def test_scores_and_residuals_rebuild_the_table(seed, shape, center, scale, rank
     assert_array_equal(cut.sdev, full.sdev)
     left_over = np.linalg.norm(full.x.iloc[:, rank:], axis=1)
     assert_allclose(cut.extras.residual, left_over, rtol=1e-8, atol=size)
+
+
+def test_polars_longest_integers():
+    table = pl.DataFrame({"a": [1, 2, 4], "b": [2, 1, 7]})
+    assert_same_fit(prcomp(table.cast({"a": pl.Int128})), prcomp(table))
+
+
+def test_flat_columns_for_a_fit_with_two_levels():
+    table = pd.DataFrame(
+        np.eye(3)[:, :2], columns=pd.MultiIndex.from_tuples([("a", "x"), ("a", "y")])
+    )
+    with pytest.raises(ValueError, match="it lacks"):
+        prcomp(table).predict(table.set_axis(["x", "y"], axis=1))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from prcomp_py import datasets, loadings, prcomp, princomp, summary
+from prcomp_py import datasets, loadings, prcomp, princomp, read_rds, summary, varimax
 from tests.tables import assert_sdev_promise
 
 pytestmark = pytest.mark.live_r
@@ -79,3 +79,28 @@ def test_princomp(r, shape, cor):
     assert str(fit) == printed(r, "fit")
     assert str(summary(fit)) == printed(r, "summary(fit)")
     assert str(loadings(fit)) == printed(r, "loadings(fit)")
+
+
+@pytest.mark.parametrize(
+    "formula", ["~.-Rape", "~Assault*UrbanPop-1+log(Rape,base=2)+I(Murder^2)/Assault+sqrt(Rape)"]
+)
+def test_a_formula_in_the_call(r, formula):
+    USArrests = datasets.load("USArrests")  # noqa: N806
+    assert princomp(formula, USArrests).call == printed(r, f"princomp({formula}, USArrests)$call")
+
+
+@pytest.mark.parametrize("digits", [2, 7])
+def test_digits_of_a_rotation(r, digits):
+    rotated = varimax(prcomp(datasets.load("USArrests"), scale=True, rank=2).rotation)
+    code = f"varimax(prcomp(USArrests, scale. = TRUE)$rotation[, 1:2]), digits = {digits}"
+    assert rotated.format(digits) == printed(r, code)
+
+
+@pytest.mark.parametrize(
+    "edit", ["f$rotation <- f$rotation[, 1:2]", "f$x <- data.frame(f$x, state.region)"]
+)
+def test_a_fit_that_was_edited_in_r_opens(r, edit, tmp_path):
+    r.globalenv["path"] = str(tmp_path / "fit.rds")
+    r.r(f"f <- prcomp(USArrests, scale. = TRUE); {edit}; saveRDS(f, path)")
+    expected = prcomp(datasets.load("USArrests"), scale=True).individuals().cos2
+    assert_allclose(read_rds(tmp_path / "fit.rds").individuals().cos2, expected)

@@ -106,3 +106,15 @@ def test_the_plain_rules_are_the_fits():
 def test_bad_input(x, options, words):
     with pytest.raises((TypeError, ValueError), match=words):
         choose_components(x, **options)
+
+
+@pytest.mark.parametrize("place", [0, 11])
+def test_a_total_does_not_make_every_component_worth_keeping(place):
+    cars = datasets.load("mtcars")
+    cars.insert(place, "total", cars.sum(axis=1))
+    assert choose_components(cars, scale=True).counts["cross_validation"] in (2, 3)
+
+
+def test_shares_without_structure_keep_no_component():
+    shares = np.random.default_rng(0).dirichlet(np.ones(8), 200)
+    assert choose_components(shares).counts["cross_validation"] == 0

@@ -161,7 +161,7 @@ def test_a_fit_with_only_rs_fields_gives_cos2_if_it_has_every_component():
     close(whole.individuals().cos2, rows)
     for tables in (cut.variables(), cut.individuals()):
         assert_allclose(tables.contrib.sum(), 100)
-        with pytest.raises(ValueError, match="keep all the components"):
+        with pytest.raises(ValueError, match="does not hold: refit on the data"):
             _ = tables.cos2
 
 
@@ -309,3 +309,19 @@ def test_full_length_columns_still_match_after_rows_are_dropped():
         assert (
             fit.supplementary(days).numeric.cor.to_numpy().tolist() == expected.to_numpy().tolist()
         )
+
+
+@pytest.mark.parametrize("n_obs", [None, 50, 1000])
+def test_t2_against_a_given_covariance_is_mahalanobis_distance(n_obs):
+    given = {"cov": ARRESTS.cov(), "center": ARRESTS.mean(), "n_obs": n_obs}
+    fit, centred = princomp(ARRESTS, covmat=given), (ARRESTS - ARRESTS.mean()).to_numpy()
+    rows = fit.outliers(4)
+    assert_allclose(rows["t2"], (centred @ np.linalg.inv(ARRESTS.cov()) * centred).sum(axis=1))
+    # With many rows behind the covariance, the law for new rows nears the chi-squared.
+    assert (abs(rows["t2_cutoff"].iloc[0] - 11.14) < 0.15) == (n_obs == 1000)
+    coord = fit.supplementary(ARRESTS["Rape"]).numeric.coord
+    assert_allclose(coord, fit.variables().coord.loc[["Rape"]])
+
+
+def test_rules_with_fewer_observations_than_variables_in_a_given_covariance():
+    assert princomp(covmat={"cov": ARRESTS.cov(), "n_obs": 3}).n_components("broken_stick") == 1

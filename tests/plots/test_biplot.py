@@ -189,3 +189,18 @@ def test_fits_that_cannot_be_drawn():
         biplot(prcomp(SALE, retx=False))
     with pytest.raises(ValueError, match=r"need finite 'xlim' values: PC2 has a standard dev"):
         biplot(prcomp([[1, 5], [2, 5], [4, 5]]))
+
+
+@pytest.mark.parametrize("hidden", [0, "transparent"])
+def test_rs_ways_of_hiding_the_rows(hidden):
+    fit = prcomp(datasets.load("USArrests"))
+    texts = biplot(fit, col=(hidden, 2), scale=False).texts
+    assert [text.get_text() for text in texts if not same_color(text.get_color(), "none")] == list(
+        fit.rotation.index
+    )
+    assert not biplot(fit, col=(hidden, 2), xlabs=False).collections[-1].get_facecolor()[:, 3].any()
+
+
+def test_a_graphical_parameter_of_r_is_not_taken_for_a_typo():
+    with pytest.raises(TypeError, match="matplotlib Axes"):
+        biplot(prcomp(datasets.load("USArrests")), las=1)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from prcomp_py.components import Components
 from prcomp_py.files.rds.calls import SavedCall
 from prcomp_py.files.rds.labels import described, restored
 from prcomp_py.files.rds.objects import (
@@ -27,11 +28,13 @@ VERSION = 1
 _CLASS = "prcomp_py_appendix"
 
 
-def appendix_of(fit: Fit, scores: pd.DataFrame | None, saved: Vector) -> Vector:
+def appendix_of(
+    fit: Fit, components: Components, scores: pd.DataFrame | None, saved: Vector
+) -> Vector:
     """The appendix for a fit whose R object is ``saved``."""
     vectors: list[Value] = []
     labels: dict[str, Any] = {}
-    for field, frame in zip(fit._FIELDS, (fit._directions, scores), strict=False):
+    for field, frame in zip(fit._FIELDS, (components.rotation, scores), strict=False):
         if frame is not None:
             matrix = vector_of(saved.fields[field], field, "REAL")
             shown = vector_of(matrix.attributes["dimnames"], "dimnames", "VEC").values
@@ -45,6 +48,8 @@ def appendix_of(fit: Fit, scores: pd.DataFrame | None, saved: Vector) -> Vector:
         "n_obs": None if extras.n_obs is None else int(extras.n_obs),
         "total_sdev": extras.total_sdev,
         "rows_from_zero": bool(extras.rows_from_zero),
+        "rows_are_bare": extras.rows_are_bare,
+        "is_from_matrix": extras.is_from_matrix,
         "call": fit.call,
         "design": fit.design and fit.design.to_state(),
         "labels": labels,
@@ -52,8 +57,8 @@ def appendix_of(fit: Fit, scores: pd.DataFrame | None, saved: Vector) -> Vector:
     fields = {
         "version": integers(VERSION),
         "facts": strings(json.dumps(facts)),
-        "variable_sdev": _vector(extras.variable_sdev),
-        "residual": _vector(extras.residual),
+        "variable_sdev": _vector(components.variable_sdev),
+        "residual": _vector(components.residual),
         "vectors": Vector("VEC", vectors),
     }
     return named_list(fields, _CLASS)
@@ -80,6 +85,8 @@ def restore(fit: Fit, appendix: Value) -> None:
         residual,
         total and float(total),
         bool(facts["rows_from_zero"]),
+        bool(facts.get("rows_are_bare")),
+        bool(facts.get("is_from_matrix")),
     )
     if isinstance(fit.call, SavedCall) and facts["call"] is not None:
         fit.call = SavedCall.of(facts["call"], fit.call.language)

@@ -18,8 +18,9 @@ from prcomp_py.files.rds.objects import (
     Vector,
     vector_of,
 )
-from prcomp_py.files.rds.tables import dimnames_of, floats_in, labels_of, shape_of
+from prcomp_py.files.rds.tables import as_pandas, dimnames_of, floats_in, labels_of, shape_of
 from prcomp_py.inputs.labels import as_text, component_names, is_automatic
+from prcomp_py.inputs.shortcuts import labelled, labelled_vector
 from prcomp_py.inputs.table import Dropped
 from prcomp_py.models.fit import Extras, SeriesOrFalse
 from prcomp_py.models.loadings import Loadings
@@ -44,20 +45,20 @@ def as_fit(saved: Vector) -> Prcomp | Princomp:
     rotation = _frame(fields.get(directions), directions, prefix)
     scores = _frame(x, scores_field, prefix) if (x := fields.get(scores_field)) else None
     if not 0 < rotation.shape[1] <= len(sdev) or not len(rotation):
-        raise DamagedError(f"{directions} does not match sdev")
-    if scores is not None and scores.shape[1] != rotation.shape[1]:
-        raise DamagedError(f"{scores_field} does not match {directions}")
+        raise UnreadableError(_edited(f"{directions} does not match sdev"))
+    if scores is not None and not 0 < scores.shape[1] <= len(sdev):
+        raise UnreadableError(_edited(f"{scores_field} has more columns than there are components"))
 
     dropped = _dropped(fields.get("na.action"))
     shared: dict[str, Any] = {
         "center": _per_variable(fields.get("center"), "center", rotation.index),
         "scale": _per_variable(fields.get("scale"), "scale", rotation.index),
         "dropped": dropped,
-        "extras": _extras(fields, sdev, rotation.to_numpy(), _height(scores, dropped)),
+        "extras": _extras(fields, sdev, rotation.to_numpy(), scores, dropped),
     }
     fit: Prcomp | Princomp
     if is_princomp:
-        named = pd.Series(sdev, component_names(prefix, len(sdev)))
+        named = labelled_vector(sdev, component_names(prefix, len(sdev)))
         fit = Princomp(sdev=named, loadings=Loadings(rotation), scores=scores, **shared)
     else:
         fit = Prcomp(sdev=sdev, rotation=rotation, x=scores, **shared)
@@ -70,14 +71,19 @@ def as_fit(saved: Vector) -> Prcomp | Princomp:
 def _frame(value: Value, what: str, prefix: str) -> pd.DataFrame:
     if isinstance(value, Vector) and value.kind == "CPLX":
         raise UnreadableError("the fit is of complex numbers, which are not supported")
+    if isinstance(value, Vector) and "data.frame" in value.classes:
+        frame = as_pandas(value)
+        return frame.loc[:, [dtype.kind == "f" for dtype in frame.dtypes]]
     matrix = vector_of(value, what, "REAL", "INT")
     if len(shape := shape_of(matrix)) != 2:
-        raise DamagedError(f"{what} is not a matrix")
+        raise UnreadableError(_edited(f"{what} is not a matrix"))
     index, columns = dimnames_of(matrix)
     columns = component_names(prefix, shape[1]) if is_automatic(columns) else columns
-    return pd.DataFrame(
-        floats_in(matrix, what).reshape(shape, order="F"), index, columns, copy=False
-    )
+    return labelled(floats_in(matrix, what).reshape(shape, order="F"), index, columns)
+
+
+def _edited(fault: str) -> str:
+    return f"the fit was changed after it was made, or is damaged: {fault}. Save it as it was made"
 
 
 def _per_variable(value: Value, what: str, variables: pd.Index) -> SeriesOrFalse:
@@ -92,7 +98,7 @@ def _per_variable(value: Value, what: str, variables: pd.Index) -> SeriesOrFalse
         )
     if len(numbers := floats_in(value, what)) != len(variables):
         raise DamagedError(f"{what} does not have one number for each variable")
-    return pd.Series(numbers, variables.view())
+    return labelled_vector(numbers, variables)
 
 
 def _dropped(value: Value) -> Dropped | None:
@@ -111,17 +117,27 @@ def _height(scores: pd.DataFrame | None, dropped: Dropped | None) -> int | None:
     return int(scores.iloc[:, 0].count()) if dropped and dropped.is_excluded else len(scores)
 
 
-def _extras(fields: dict[str, Value], sdev: Floats, rotation: Floats, height: int | None) -> Extras:
-    width, kept = rotation.shape
+def _extras(
+    fields: dict[str, Value],
+    sdev: Floats,
+    rotation: Floats,
+    scores: pd.DataFrame | None,
+    dropped: Dropped | None,
+) -> Extras:
+    (width, kept), height = rotation.shape, _height(scores, dropped)
     total, n_obs = _positive(fields, "totalvar"), _positive(fields, "n.obs") or height
     if not (n_obs or total) and len(sdev) < width:
         # A wide table has one component for each row.
         n_obs = len(sdev)
-    is_whole = kept == width or (kept == len(sdev) and not total and kept >= (n_obs or 0) - 1)
+
+    def is_whole(count: int) -> bool:
+        return count == width or (count == len(sdev) and not total and count >= (n_obs or 0) - 1)
+
+    has_all_scores = scores is not None and is_whole(scores.shape[1])
     return Extras(
         n_obs=int(n_obs) if n_obs else None,
-        variable_sdev=column_norms((rotation * sdev[:kept]).T) if is_whole else None,
-        residual=np.zeros(height) if is_whole and height is not None else None,
+        variable_sdev=column_norms((rotation * sdev[:kept]).T) if is_whole(kept) else None,
+        residual=np.zeros(height) if has_all_scores and height is not None else None,
         total_sdev=total and total**0.5,
     )
 

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from prcomp_py.files.rds.objects import DamagedError, Value, Vector, vector_of
+from prcomp_py.files.rds.strings import arrow_text
 from prcomp_py.files.rds.tables import zone_named
 
 Description = dict[str, Any]
@@ -58,7 +59,8 @@ def described(labels: pd.Index, vectors: list[Value], shown: Value = None) -> De
 def restored(description: Description, vectors: list[Value], shown: pd.Index) -> pd.Index:
     """The labels that were described. ``shown`` are those of R's own object."""
     labels = _restore(description, vectors, shown)
-    return labels.set_names([_from_json(name) for name in description["names"]])
+    names = [_from_json(name) for name in description["names"]]
+    return labels if names == [None] == [labels.name] else labels.set_names(names)
 
 
 def _describe(labels: Any, vectors: list[Value], shown: Value) -> Description:
@@ -125,7 +127,8 @@ def _restore(description: Description, vectors: list[Value], shown: pd.Index) ->
             labels = (
                 shown if at is None else vector_of(vectors[at], "a label", "STR").values.to_pandas()
             )
-            labels = pd.Index(labels, dtype=dtype)
+            if at is not None or dtype != "str" or labels.dtype.name != dtype:
+                labels = pd.Index(labels, dtype=dtype)
         case {"kind": "cells", "dtype": dtype, "cells": cells}:
             labels = pd.Index(
                 [_from_json(cell) for cell in cells], dtype=object, tupleize_cols=False
@@ -148,7 +151,7 @@ def _plain_text(labels: pd.Index) -> pa.Array | None:
     if labels.inferred_type != "string" or labels.hasnans:
         return None
     try:
-        texts = pa.chunked_array([pa.array(labels.array)]).combine_chunks().cast(pa.large_string())
+        texts = arrow_text(labels)
     except UnicodeEncodeError:
         return None
     return None if pc.any(pc.match_substring(texts, "\0")).as_py() else texts

@@ -108,7 +108,7 @@ def named_list(fields: Mapping[str, Value], *classes: str) -> Vector:
 def strings_in(value: Value) -> list[str]:
     """A character vector's elements; nothing for any other object."""
     if isinstance(value, Vector) and value.kind == "STR":
-        return list(value.values.fill_null("NA").to_pylist())
+        return ["NA" if text is None else text for text in value.values.to_pylist()]
     return []
 
 

@@ -1,6 +1,7 @@
 """Bytes to objects: rdata's parser, with limits, streaming, and the types that it lacks."""
 
 import io
+import struct
 from collections.abc import Iterator
 from typing import Any
 
@@ -26,18 +27,20 @@ from prcomp_py.files.rds.objects import (
     Value,
     Vector,
 )
-from prcomp_py.files.rds.strings import decoded, native_encoding, unpacked
+from prcomp_py.files.rds.strings import BULK, decoded, native_encoding, unpacked
 
 MOST_NESTING = 200
 MOST_OBJECTS = 5_000_000
+_TRIFLING_BYTES = 2**20
 
 _KINDS = {kind.value: kind.name for kind in RObjectType}
 #: The base namespace, an unbound value and a package, as the nearest types that rdata knows.
 _STAND_INS = {250: 253, 252: 253, 248: 249}
-_NUMBERS = {"LGL": "i4", "INT": "i4", "REAL": "f8", "CPLX": "c16"}
+_NUMBERS = {"LGL": "i4", "INT": "i4", "REAL": "f8", "CPLX": "c16", "RAW": "u1"}
+#: A pointer's size stands for that of a string or a list's element.
+_DTYPES = {kind: np.dtype(code) for kind, code in (_NUMBERS | {"STR": "u8", "VEC": "u8"}).items()}
+_INTEGER = struct.Struct(">i").unpack
 _DESCRIPTIONS = {"CLO": "a function", "ENV": "an environment", "S4": "an S4 object"}
-#: Fewer strings than this are quicker to read one by one.
-_BULK = 32
 
 
 class LimitError(UnreadableError):
@@ -71,7 +74,9 @@ class Reader(Parser):
 
     def parse_string(self, length: int) -> bytes:
         self._reserve(length)
-        return self._exactly(length)
+        if len(data := self.stream.read(length)) < length:
+            raise EOFError
+        return data
 
     def parse_R_object(  # noqa: N802
         self, reference_list: Any = None, bytecode_rep_list: Any = None, info_int: int | None = None
@@ -98,17 +103,15 @@ class Reader(Parser):
         return values.byteswap(inplace=True) if np.little_endian else values
 
     def _next_int(self) -> int:
-        return int.from_bytes(self._exactly(4), signed=True)
-
-    def _exactly(self, size: int) -> bytes:
-        if len(data := self.stream.read(size)) < size:
-            raise EOFError
-        return data
+        number: int = _INTEGER(self.stream.read(4))[0]
+        return number
 
     def _reserve(self, size: int) -> None:
         if size < 0:
             raise LimitError("it declares a vector longer than the limit of 2,147,483,647")
         self._bytes += size
+        if self._bytes < _TRIFLING_BYTES:
+            return
         try:
             require_memory(self._bytes // 8, "the vectors that it declares", "save less in a file")
         except (MemoryError, ValueError) as error:
@@ -131,12 +134,15 @@ class Reader(Parser):
         flags = _STAND_INS.get(flags, flags)
         value: Value
         match kind := _KINDS.get(flags & 0xFF):
+            case "REAL" | "STR" | "VEC" | "INT" | "LGL" | "CPLX" | "RAW":
+                elements = self._elements(kind)
+                value = Vector(kind, elements, self._attributes() if flags & HAS_ATTRIBUTES else {})
             case "NILVALUE":
                 value = None
             case "MISSINGARG":
                 value = Symbol("")
             case "SYM":
-                value = Symbol(self._strings(1)[0].as_py() or "NA")
+                value = Symbol(self._string() or "NA")
                 self._references.append(value)
             case "REF":
                 known = self._references[(flags >> 8 or self.parse_int()) - 1]
@@ -147,9 +153,6 @@ class Reader(Parser):
                 value = self._language(flags)
             case "ALTREP":
                 value = self._expander.expand(self._object(), self._object(), self._attributes())
-            case "LGL" | "INT" | "REAL" | "CPLX" | "RAW" | "STR" | "VEC":
-                value = Vector(kind, self._elements(kind))
-                value.attributes = self._attributes() if flags & HAS_ATTRIBUTES else {}
             case _:
                 if kind is None or (flags & HAS_TAG and kind not in ("CLO", "PROM", "DOT")):
                     raise DamagedError("it has an object of no known type")
@@ -161,7 +164,7 @@ class Reader(Parser):
 
     def _elements(self, kind: str) -> Any:
         length = self.parse_int()
-        dtype = np.dtype(_NUMBERS.get(kind, "u1" if kind == "RAW" else "u8"))
+        dtype = _DTYPES[kind]
         self._reserve(length * dtype.itemsize)
         if kind == "VEC":
             return [self._object() for _ in range(length)]
@@ -175,7 +178,7 @@ class Reader(Parser):
 
     def _strings(self, count: int) -> pa.Array:
         parts = []
-        while count > _BULK:
+        while count > BULK:
             texts, size = unpacked(self.stream.peek(), count, self._native)
             self.parse_string(size)
             parts.append(texts if size else self._each_string(1))
@@ -184,16 +187,17 @@ class Reader(Parser):
         return pa.concat_arrays([*parts, last]) if parts else last
 
     def _each_string(self, count: int) -> pa.Array:
-        flags, cells = [], []
-        for _ in range(count):
-            flags.append(self.parse_int())
-            length = self.parse_int()
-            cells.append(None if length == -1 else self.parse_string(length))
-        return decoded(pa.array(cells, pa.large_binary()), np.array(flags, int), self._native)
+        return pa.array([self._string() for _ in range(count)], pa.large_string())
+
+    def _string(self) -> str | None:
+        flags, length = self._next_int(), self._next_int()
+        return decoded(None if length == -1 else self.parse_string(length), flags, self._native)
 
     def _attributes(self) -> dict[str, Value]:
-        pairs = self._object()
-        return pairs.fields if isinstance(pairs, Vector) else {}
+        self._descend()
+        attributes = dict(self._cells(self.parse_int()))
+        self._depth -= 1
+        return attributes
 
     def _tag(self, flags: int) -> str:
         """The name on a cell of a pairlist or a call."""

@@ -2,6 +2,7 @@
 
 import lzma
 import os
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,7 +23,8 @@ from prcomp_py.models.princomp import Princomp
 #: The ways in which decompressors, rdata and pandas refuse nonsense.
 _SYMPTOMS = (
     ArithmeticError, AssertionError, AttributeError, EOFError, LookupError, MemoryError, NameError,
-    OSError, RuntimeError, TypeError, ValueError, lzma.LZMAError, pa.ArrowException,
+    OSError, RuntimeError, TypeError, ValueError, lzma.LZMAError, struct.error,
+    pa.ArrowException,
 )  # fmt: skip
 _MOST_LISTED = 50
 
@@ -79,6 +81,7 @@ def read_rds(
         fit = as_fit(value)
         if appendix:
             restore(fit, appendix)
+            fit._remember_labels()
         return fit
 
 

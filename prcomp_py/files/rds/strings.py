@@ -2,9 +2,11 @@
 
 import codecs
 import struct
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -14,10 +16,21 @@ from prcomp_py.files.rds.objects import IS_LATIN1, IS_UTF8, DamagedError
 #: In a file, each string's bytes follow a word of flags and its length, which is -1 for NA.
 _HEADER = 8
 _STRING_TYPE = 9
+_HEADER_OF = struct.Struct(">ii").pack
+#: Fewer strings than this are quicker to handle one by one.
+BULK = 32
 
 
-def packed(texts: pa.Array) -> pa.Buffer:
+def packed_one(text: str | None) -> bytes:
+    """One string, as it stands in a file."""
+    cell = b"" if text is None else text.encode(errors="replace")
+    return _HEADER_OF(_STRING_TYPE | IS_UTF8, -1 if text is None else len(cell)) + cell
+
+
+def packed(texts: pa.Array) -> Any:
     """The elements of a character vector, as they stand in a file."""
+    if len(texts) < BULK:
+        return b"".join(map(packed_one, texts.to_pylist()))
     cells, size = texts.cast(pa.large_binary()), len(texts)
     headers = np.empty((size, 2), ">i4")
     headers[:, 0] = _STRING_TYPE | IS_UTF8
@@ -45,24 +58,26 @@ def unpacked(data: bytes, most: int, native: str) -> tuple[pa.Array, int]:
     flags, lengths = headers.view(">i4").T
     edges = np.append(np.column_stack([places, places + _HEADER]), at)
     cells = _pieces(data, edges).take(pa.array(np.arange(1, len(edges), 2), mask=lengths < 0))
-    return decoded(cells, flags, native), at
+    if native == "utf-8" and (flags & (0xFF | IS_LATIN1) == _STRING_TYPE).all():
+        with suppress(pa.ArrowInvalid):
+            return cells.cast(pa.large_string()), at
+    pairs = zip(cells.to_pylist(), flags.tolist(), strict=True)
+    return pa.array([decoded(*pair, native) for pair in pairs], pa.large_string()), at
 
 
-def decoded(cells: pa.Array, flags: NDArray[Any], native: str) -> pa.Array:
-    """Text from bytes, each string in the encoding that its flags or else the file declare."""
-    if (flags & 0xFF != _STRING_TYPE).any():
+def decoded(cell: bytes | None, flags: int, native: str) -> str | None:
+    """Text from bytes, in the encoding that its flags or else the file declare."""
+    if flags & 0xFF != _STRING_TYPE:
         raise DamagedError("a character vector holds something other than text")
-    if native == "utf-8" and not (flags & IS_LATIN1).any():
-        try:
-            return cells.cast(pa.large_string())
-        except pa.ArrowInvalid:
-            pass
-    encodings = np.select([flags & IS_UTF8 > 0, flags & IS_LATIN1 > 0], ["utf-8", "cp1252"], native)
-    texts = [
-        None if cell is None else cell.decode(encoding, "backslashreplace")
-        for cell, encoding in zip(cells.to_pylist(), encodings.tolist(), strict=True)
-    ]
-    return pa.array(texts, pa.large_string())
+    encoding = "utf-8" if flags & IS_UTF8 else "cp1252" if flags & IS_LATIN1 else native
+    return None if cell is None else cell.decode(encoding, "backslashreplace")
+
+
+def arrow_text(labels: pd.Index) -> pa.Array:
+    """Whole numbers or strings as one array of text."""
+    cells = pa.array(labels.array)
+    cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    return cells if cells.type == pa.large_string() else cells.cast(pa.large_string())
 
 
 def native_encoding(declared: str | None) -> str:

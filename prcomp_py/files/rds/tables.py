@@ -1,5 +1,6 @@
 """R's data frames and matrices as pandas frames."""
 
+import math
 from collections.abc import Iterator
 from datetime import tzinfo
 from typing import Any
@@ -19,6 +20,7 @@ from prcomp_py.files.rds.objects import (
     strings_in,
     vector_of,
 )
+from prcomp_py.inputs.shortcuts import text_array
 
 _ATOMIC = ("LGL", "INT", "REAL", "CPLX", "STR", "RAW")
 _SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
@@ -50,7 +52,7 @@ def shape_of(vector: Vector) -> list[int]:
         return []
     shape: list[int] = vector_of(vector.attributes["dim"], "dim", "INT").values.tolist()
     size = len(vector.values)
-    if np.prod(shape, dtype=object) != size or min(shape) < 0:
+    if math.prod(shape) != size or min(shape) < 0:
         raise DamagedError("a matrix's dimensions do not match its length")
     if not size and shape[-1] > _MOST_EMPTY_COLUMNS:
         raise DamagedError(f"an empty matrix has over {_MOST_EMPTY_COLUMNS:,} columns")
@@ -63,14 +65,15 @@ def dimnames_of(matrix: Vector) -> list[pd.Index]:
     dimnames = vector_of(dimnames, "dimnames", "VEC")
     titles = strings_in(dimnames.attributes.get("names")) or ["", ""]
     sides = zip(dimnames.values, shape_of(matrix), titles, strict=True)
-    return [labels_of(names, size).rename(title or None) for names, size, title in sides]
+    return [labels_of(names, size, title or None) for names, size, title in sides]
 
 
-def labels_of(names: Value, size: int) -> pd.Index:
+def labels_of(names: Value, size: int, title: str | None = None) -> pd.Index:
     """``size`` labels: the names if there are any, and otherwise numbers from 1."""
     if names is None:
-        return pd.RangeIndex(1, size + 1)
-    labels: pd.Index = pd.Index(_cells(vector_of(names, "a set of labels", "STR", "INT")))
+        return pd.RangeIndex(1, size + 1, name=title)
+    cells = _cells(vector_of(names, "a set of labels", "STR", "INT"))
+    labels: pd.Index = pd.Index(cells, name=title, copy=False)
     if len(labels) != size:
         raise DamagedError(f"there are {len(labels):,} labels for {size:,} places")
     return labels
@@ -129,7 +132,7 @@ def _cells(vector: Vector) -> Any:
         cells = (_cells(cell) if isinstance(cell, Vector) else None for cell in values)
         return np.fromiter(cells, object, len(values))
     if vector.kind == "STR":
-        return values.to_pandas().array
+        return text_array(values)
     if "factor" in classes:
         return _factor(vector)
     if "integer64" in classes:

@@ -7,8 +7,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from prcomp_py.components import Components
 from prcomp_py.files.rds.calls import call_of
 from prcomp_py.files.rds.objects import Value, Vector, integers, logical, named_list, strings
+from prcomp_py.files.rds.strings import arrow_text
 from prcomp_py.inputs.labels import as_text, is_automatic
 from prcomp_py.models.fit import Fit
 from prcomp_py.models.princomp import Princomp
@@ -17,9 +19,8 @@ from prcomp_py.models.princomp import Princomp
 MOST_CELLS = 2**31 - 1
 
 
-def r_object(fit: Fit, scores: pd.DataFrame | None) -> Vector:
+def r_object(fit: Fit, components: Components, scores: pd.DataFrame | None) -> Vector:
     """The list of class ``prcomp`` or ``princomp``, with its fields in R's order."""
-    components = fit.as_components()
     rotation = components.rotation
     variables = None if is_automatic(rotation.index) else names_in_r(rotation.index)
     directions, sdev = _matrix(rotation, variables), Vector("REAL", components.sdev)
@@ -67,7 +68,7 @@ def names_in_r(labels: pd.Index) -> Vector:
         ]
         texts = pc.binary_join_element_wise(*levels, pa.scalar(".", pa.large_string()))
     elif labels.dtype.kind in "iu" or isinstance(labels.dtype, pd.StringDtype):
-        texts = pa.chunked_array([pa.array(labels.array)]).combine_chunks().cast(pa.large_string())
+        texts = arrow_text(labels)
     else:
         try:
             texts = pa.array(as_text(labels), pa.large_string())

@@ -1,16 +1,14 @@
-"""Objects to bytes, with rdata's writer for the plain parts."""
+"""Objects to bytes."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from rdata.parser import RExtraInfo, RObjectType, RVersions
-from rdata.unparser import UnparserXDR  # type: ignore[attr-defined]
 
 from prcomp_py.files.rds.objects import (
     HAS_ATTRIBUTES,
     HAS_TAG,
     IS_OBJECT,
-    IS_UTF8,
     REAL_NA,
     Bracket,
     Language,
@@ -18,39 +16,47 @@ from prcomp_py.files.rds.objects import (
     Value,
     Vector,
 )
-from prcomp_py.files.rds.strings import packed
+from prcomp_py.files.rds.strings import packed, packed_one
 
-#: Format 2, which every R since 2.3 reads.
-_VERSIONS = RVersions(format=2, serialized=0x30603, minimum=0x20300)
+#: The mark of binary files; then format 2, as from R 3.6.3, which every R since 2.3.0 reads.
+_HEADER = b"X\n" + np.array([2, 0x30603, 0x20300], ">i4").tobytes()
+_CODES = {
+    "SYM": 1, "LIST": 2, "LANG": 6, "LGL": 10, "INT": 13, "REAL": 14, "CPLX": 15, "STR": 16,
+    "VEC": 19, "RAW": 24, "MISSINGARG": 251, "NILVALUE": 254,
+}  # fmt: skip
 _BLOCK_CELLS = 2**17
 
 
-class Writer(UnparserXDR):
-    """Adds long calls, raw vectors, and speed on large vectors."""
+class Writer:
+    """Gathers small pieces, and hands them to ``write`` in blocks."""
+
+    def __init__(self, write: Callable[[bytearray], object]) -> None:
+        self._hand_over = write
+        self._pending = bytearray()
 
     def save(self, value: Value) -> None:
         """Write what one ``saveRDS`` would."""
-        self.unparse_magic()
-        self.unparse_header(_VERSIONS, RExtraInfo())
+        self._pending += _HEADER
         self._write(value)
+        self._flush()
+
+    def _flush(self) -> None:
+        self._hand_over(self._pending)
+        self._pending = bytearray()
 
     def _write(self, value: Value) -> None:
-        match value:
-            case Vector():
-                self._vector(value)
-            case Language():
-                self._language(value)
-            case Symbol(""):
-                self._begin("MISSINGARG")
-            case Symbol(name):
-                self._begin("SYM")
-                self._begin("CHAR", IS_UTF8)
-                self.unparse_string(name.replace("\0", "").encode(errors="replace"))
-            case _:
-                self._begin("NILVALUE")
+        if isinstance(value, Vector):
+            self._vector(value)
+        elif isinstance(value, Language):
+            self._language(value)
+        elif isinstance(value, Symbol) and value.name:
+            self._begin("SYM")
+            self._pending += packed_one(value.name.replace("\0", ""))
+        else:
+            self._begin("MISSINGARG" if isinstance(value, Symbol) else "NILVALUE")
 
     def _begin(self, kind: str, flags: int = 0) -> None:
-        self.unparse_int(RObjectType[kind].value | flags)
+        self._pending += (_CODES[kind] | flags).to_bytes(4)
 
     def _cell(self, tag: str, kind: str = "LIST") -> None:
         self._begin(kind, HAS_TAG * bool(tag))
@@ -61,12 +67,14 @@ class Writer(UnparserXDR):
         values, attributes = vector.values, vector.attributes
         flags = HAS_ATTRIBUTES * bool(attributes) | IS_OBJECT * ("class" in attributes)
         self._begin(vector.kind, flags)
-        self.unparse_int(values.size if isinstance(values, np.ndarray) else len(values))
+        self._pending += (values.size if isinstance(values, np.ndarray) else len(values)).to_bytes(
+            4
+        )
         if vector.kind == "VEC":
             for element in values:
                 self._write(element)
         elif vector.kind == "STR":
-            self.file.write(packed(values))
+            self._pending += packed(values)
         else:
             self._numbers(values)
         for name, attribute in attributes.items():
@@ -81,8 +89,10 @@ class Writer(UnparserXDR):
         for block in np.nditer(values, flags, order="F", buffersize=_BLOCK_CELLS):
             cells = np.array(block, values.dtype.newbyteorder(">"))
             if values.dtype.kind == "f":
-                cells[np.isnan(cells)] = REAL_NA
-            self.file.write(cells.tobytes())
+                cells[np.isnan(block)] = REAL_NA
+            self._pending += cells.view(np.uint8).data
+            if len(self._pending) > _BLOCK_CELLS:
+                self._flush()
 
     def _language(self, call: Language) -> None:
         previous: Value | Bracket = None

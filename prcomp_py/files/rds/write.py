@@ -4,23 +4,20 @@ import gzip
 import os
 from pathlib import Path
 
-from prcomp_py.extras import require
 from prcomp_py.files.atomic import replacing
 from prcomp_py.files.rds.appendix import appendix_of
 from prcomp_py.files.rds.to_r import r_object
-from prcomp_py.inputs.convert import is_dask
+from prcomp_py.files.rds.unparser import Writer
+from prcomp_py.inputs.convert import computed
 from prcomp_py.models.prcomp import Prcomp
 from prcomp_py.models.princomp import Princomp
-
-#: Deflating takes most of the time and saves little on doubles, so larger fits are only framed.
-_MOST_DEFLATED_CELLS = 50_000
 
 
 def write_rds(fit: Prcomp | Princomp, path: str | os.PathLike[str]) -> None:
     """Save a fit as the object that R would have made, for ``readRDS`` or ``read_rds``.
 
     R's ``print``, ``summary``, ``predict`` and ``biplot`` run on it, and ``read_rds`` gives back
-    the whole fit, with its formula and the types of its labels. It needs the ``rds`` extra.
+    the whole fit, with its formula and the types of its labels.
 
     Parameters
     ----------
@@ -46,15 +43,12 @@ def write_rds(fit: Prcomp | Princomp, path: str | os.PathLike[str]) -> None:
         )
     if Path(path).suffix.lower() in (".rdata", ".rda"):
         raise ValueError(f"R's load() would not open {path}: end the name in .rds, for readRDS()")
-    require("rdata", "rds")
-    from prcomp_py.files.rds.unparser import Writer
-
     with replacing(path) as draft:
-        scores = fit._scores.compute() if is_dask(fit._scores) else fit._scores
-        saved = r_object(fit, scores)
-        cells = fit._directions.size + (0 if scores is None else scores.size)
-        level = 1 if cells <= _MOST_DEFLATED_CELLS else 0
-        with draft.open("wb") as file, gzip.GzipFile("", "wb", level, file, mtime=0) as stream:
-            writer = Writer(stream)
+        scores = computed(fit._components_in(1))
+        components = fit.as_components()
+        saved = r_object(fit, components, scores)
+        # Deflating would take most of the time and save little. The frame has a checksum.
+        with draft.open("r+b") as file, gzip.GzipFile("", "wb", 0, file, mtime=0) as stream:
+            writer = Writer(stream.write)
             writer.save(saved)
-            writer.save(appendix_of(fit, scores, saved))
+            writer.save(appendix_of(fit, components, scores, saved))

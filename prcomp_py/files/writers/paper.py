@@ -8,7 +8,7 @@ from html import escape
 
 import pandas as pd
 
-from prcomp_py.files.writers.labels import Column, header, is_numeric, texts
+from prcomp_py.files.writers.labels import Column, columns_of, header, is_numeric, numbers, texts
 from prcomp_py.inputs.labels import as_text
 
 _LARGEST_FIXED = 1e15
@@ -81,19 +81,20 @@ def _cells(
     def label(cell: str | None) -> str:
         return "NA" if cell is None else text(re.sub(r"[\x00-\x1f\x7f]+", " ", cell))
 
+    given = columns_of(table)
     columns = [
         map(number, _rounded(column, digits)) if is_numeric(column) else map(label, texts(column))
-        for _, column in table.items()
+        for column in given
     ]
     body = zip(map(label, as_text(table.index)), *columns, strict=True)
-    right = [False, *(is_numeric(column) for _, column in table.items())]
+    right = [False, *map(is_numeric, given)]
     return [list(map(label, header(table))), *map(list, body)], right
 
 
 def _rounded(column: Column, digits: int) -> list[str]:
     if column.dtype.kind != "f":
         return [text or "NA" for text in texts(column)]
-    values = column.to_numpy(float, na_value=math.nan).tolist()
+    values = numbers(column)
     largest = max((abs(value) for value in values if math.isfinite(value)), default=0)
     # A column of nothing but 0.0000 would say nothing.
     style = "e" if largest >= _LARGEST_FIXED or 0 < largest < 0.5 * 10**-digits else "f"

@@ -1,16 +1,18 @@
 """CSV, TSV and xlsx: unrounded numbers, and labels that no spreadsheet takes for formulas."""
 
 import math
+import re
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from prcomp_py.files.writers.labels import header, is_numeric, texts
+from prcomp_py.files.writers.labels import columns_of, header, is_numeric, numbers, texts
 from prcomp_py.inputs.labels import as_text
 
-_FORMULA = r"^(\s*[=@]|\s*[-+].|[\t\r])"
-_NUMBER = r"^[-+][0-9.]+(e[-+]?[0-9]+)?$"
+_FORMULA = re.compile(r"(?![-+][0-9.]+(e[-+]?[0-9]+)?\Z)(\s*[=@]|\s*[-+].|[\t\r])")
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 _WIDEST_LABELS, _COLUMN_WIDTH = 50, 13
 
@@ -18,23 +20,23 @@ _WIDEST_LABELS, _COLUMN_WIDTH = 50, 13
 def write_csv(table: pd.DataFrame, path: Path, sep: str = ",") -> None:
     """Write as R's ``write.csv`` does, with as many digits as tell each number from the next."""
     import pyarrow as pa
-    import pyarrow.compute as pc
     from pyarrow import csv
 
-    def defused(labels: Iterable[str | None]) -> pa.Array:
-        # Quotes do not stop a spreadsheet from running a cell; a leading apostrophe does.
-        cells = pa.array(labels, pa.string())
-        marked = pc.replace_substring_regex(cells, _FORMULA, r"'\1", max_replacements=1)
-        return pc.if_else(pc.match_substring_regex(cells, _NUMBER), cells, marked)
-
     columns = [
-        pa.array(column, from_pandas=True) if is_numeric(column) else defused(texts(column))
-        for _, column in table.items()
+        pa.array(column, from_pandas=True)
+        if is_numeric(column)
+        else pa.array(_defused(texts(column)), pa.string())
+        for column in columns_of(table)
     ]
-    names = defused(header(table)).to_pylist()
-    cells = pa.Table.from_arrays([defused(as_text(table.index)), *columns], names)
-    with path.open("wb") as file:
+    row_names = pa.array(_defused(as_text(table.index)), pa.string())
+    cells = pa.Table.from_arrays([row_names, *columns], _defused(header(table)))
+    with path.open("r+b") as file:
         csv.write_csv(cells, file, csv.WriteOptions(delimiter=sep))
+
+
+def _defused(labels: Iterable[str | None]) -> list[str | None]:
+    """Quotes do not stop a spreadsheet from running a cell; a leading apostrophe does."""
+    return [f"'{label}" if label and _FORMULA.match(label) else label for label in labels]
 
 
 def write_tsv(table: pd.DataFrame, path: Path) -> None:
@@ -51,9 +53,6 @@ class _Exact(float):
 
 def write_xlsx(table: pd.DataFrame, path: Path) -> None:
     """Write one sheet, with its labels frozen in view."""
-    from xlsxwriter import Workbook
-    from xlsxwriter.exceptions import FileCreateError
-
     if len(table) >= _SHEET_ROWS or table.shape[1] >= _SHEET_COLUMNS:
         raise ValueError(
             f"a sheet holds {_SHEET_ROWS - 1:,} rows and {_SHEET_COLUMNS - 1:,} columns of data, "
@@ -61,15 +60,22 @@ def write_xlsx(table: pd.DataFrame, path: Path) -> None:
         )
     row_names = as_text(table.index)
     columns = [
-        column.to_numpy(float, na_value=math.nan).tolist() if is_numeric(column) else texts(column)
-        for _, column in table.items()
+        numbers(column) if is_numeric(column) else texts(column) for column in columns_of(table)
     ]
     rows = [header(table), *zip(row_names, *columns, strict=True)]
-    book = Workbook(str(path), {"constant_memory": True, "tmpdir": str(path.parent)})
+    with tempfile.TemporaryDirectory(prefix=".prcomp-", dir=path.parent) as folder:
+        _write_sheet(rows, max(map(len, [rows[0][0], *row_names])), path, folder)
+
+
+def _write_sheet(rows: list[Any], label_width: int, path: Path, folder: str) -> None:
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
+    book = Workbook(str(path), {"constant_memory": True, "tmpdir": folder})
     sheet = book.add_worksheet()
     sheet.freeze_panes(1, 1)
-    sheet.set_column(0, 0, min(max(map(len, [rows[0][0], *row_names])), _WIDEST_LABELS) + 2)
-    sheet.set_column(1, len(columns) + 1, _COLUMN_WIDTH)
+    sheet.set_column(0, 0, min(label_width, _WIDEST_LABELS) + 2)
+    sheet.set_column(1, len(rows[0]), _COLUMN_WIDTH)
     try:
         for down, row in enumerate(rows):
             for across, value in enumerate(row):

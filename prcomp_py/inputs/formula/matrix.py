@@ -12,6 +12,7 @@ from prcomp_py.inputs.formula.evaluator import Evaluator
 from prcomp_py.inputs.formula.plan import Plan
 from prcomp_py.inputs.formula.syntax import FormulaError, Name, Node, deparse
 from prcomp_py.inputs.formula.terms import MOST_TERMS, too_large
+from prcomp_py.inputs.shortcuts import labelled, text_index
 
 
 def model_matrix(
@@ -25,7 +26,7 @@ def model_matrix(
     terms: list[tuple[Node, ...]] = [*plan.terms, *([(response,)] if response else [])]
     plain = [_column_of(term) for term in terms]
     if tuple(plain) == needed:
-        return pd.DataFrame(evaluator.table.T, data.index, list(needed), copy=False)
+        return labelled(evaluator.table.T, data.index, text_index(needed))
 
     variables = dict.fromkeys(variable for term in terms for variable in term)
     made = {variable: _named_rows(variable, evaluator.variable(variable)) for variable in variables}
@@ -48,7 +49,7 @@ def model_matrix(
                 labels.append(names[-1] if column is None else column)
     # A column keeps its own label, unless only backticks tell it from a computed term.
     is_clear = len(set(labels)) == len(labels)
-    return pd.DataFrame(values.T, data.index, labels if is_clear else names, copy=False)
+    return labelled(values.T, data.index, text_index(labels if is_clear else names))
 
 
 def _column_of(term: tuple[Node, ...]) -> str | None:

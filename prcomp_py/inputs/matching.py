@@ -1,14 +1,14 @@
-"""Lining up a user's further columns, groups or labels with the rows of a fit."""
+"""Lining up a user's masks, further columns, groups or labels with the rows of a table."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from prcomp_py.arrays import Positions
-from prcomp_py.components import Components
 from prcomp_py.errors import counted, listed
-from prcomp_py.inputs.labels import counts_from_zero, is_automatic
+from prcomp_py.inputs.labels import is_automatic
 
 
 class Target(NamedTuple):
@@ -16,7 +16,7 @@ class Target(NamedTuple):
 
     labels: pd.Index
     noun: str = "row"
-    #: Whether they came from an array, so that their labels can match nobody else's.
+    #: Whether their table had no labels, so that their labels can match nobody else's.
     is_bare: bool = False
     #: Whether some were left out of a table, and the labels are the places of the rest in it.
     are_places: bool = False
@@ -46,23 +46,19 @@ class Target(NamedTuple):
         absent = labels[~labels.isin(offered)]
         if absent.empty and offered.is_unique:
             return offered.get_indexer(labels)
-        # Automatic labels on either side only count the positions.
-        if is_as_long and (is_automatic(labels) or is_automatic(offered)):
+        # Automatic labels only count positions, unless they could be from the same table.
+        are_numbers = offered.dtype.kind in "iu"
+        if is_as_long and (is_automatic(offered) or (is_automatic(labels) and not are_numbers)):
             return slice(None)
         problem = "has repeated labels" if absent.empty else f"lacks {listed(absent)}"
         raise ValueError(
-            f"{name} is matched to the fit's {noun}s by label, but it {problem}: give it those "
+            f"{name} is matched to the {noun}s by label, but it {problem}: give it those "
             f"{noun}s' labels, or pass one value for each without labels"
         )
 
 
-def fitted_rows(components: Components) -> Target:
-    """The rows that have scores."""
-    labels = components.require_scores().index
-    is_numbered = components.rows_from_zero
-    return Target(
-        labels,
-        is_bare=is_numbered and counts_from_zero(components.rotation.index),
-        are_places=is_numbered and not labels.equals(pd.RangeIndex(len(labels))),
-        dropped=components.dropped_positions,
-    )
+def has_row_labels(data: object) -> bool:
+    """Whether the user's table is of a kind that labels its rows."""
+    if isinstance(data, Mapping):
+        return any(isinstance(column, pd.Series) for column in data.values())
+    return isinstance(getattr(type(data), "loc", None), property)
