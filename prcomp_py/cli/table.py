@@ -14,7 +14,7 @@ from prcomp_py import datasets
 from prcomp_py.cli.messages import READING_OPTIONS, tell
 from prcomp_py.errors import listed, quoted
 from prcomp_py.files.tables.choices import position_of
-from prcomp_py.files.tables.formats import read_source
+from prcomp_py.files.tables.formats import R_SUFFIXES, read_source
 from prcomp_py.files.tables.options import Options
 from prcomp_py.inputs.formula.plan import make_plan
 from prcomp_py.inputs.formula.syntax import FormulaError
@@ -27,7 +27,7 @@ def load_table(args: Namespace) -> pd.DataFrame:
     """The chosen columns of the example or the file."""
     given = {name: vars(args)[name] for name in READING_OPTIONS if vars(args)[name] is not None}
     faults: dict[str, ValueError] = {}
-    if args.example is not None or Path(args.file).suffix.lower() in (".rds", ".rdata", ".rda"):
+    if args.example is not None or Path(args.file).suffix.lower() in R_SUFFIXES:
         table = _stored_table(args, given)
     else:
         # A bad cell matters only in a column that is analysed.

@@ -9,11 +9,13 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from prcomp_py import PrcompWarning, datasets, read_table
+from prcomp_py.files.tables.grid import Grid
+from prcomp_py.files.tables.text import _split_at, _split_plainly
 
 FROM_R = json.loads((Path(__file__).parents[2] / "fixtures/read_table.json").read_text())["cases"]
 CLEAN = "day,a,b,c\nMon,1.5,-2,30\nTue,2.25,4,10\nWed,3,5,20\n"
@@ -167,6 +169,22 @@ def test_numbers_as_column_names(header):
     assert len(table) == 3
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Subject,0,15,30,60,120\nA,81,120,140,130,90\nB,85,125,160,140,100\n"
+        "C,90,110,130,120,85\nD,78,130,150,135,95\n",
+        "Seed,3,5,10,25\nA,4.51,10.89,28.72,60.92\nB,4.55,10.92,29.07,63.39\nC,4.79,11.37,30.21,64.1",
+        ",3,4,5\n4,1,8,2\n6,2,4,1\n8,12,0,2\n",
+    ],
+)
+def test_times_and_levels_as_column_names(text):
+    header, *rows = text.split()
+    table = read(text)
+    assert table.columns.tolist() == header.split(",")[1:]
+    assert table.index.tolist() == [row.split(",")[0] for row in rows]
+
+
 def test_uneven_wavelengths_and_two_years_as_column_names():
     spectra = np.random.default_rng(1).random((4, 9))
     names = [f"{400 + step**1.3:.1f}" for step in range(9)]
@@ -294,6 +312,15 @@ def test_a_mistyped_cell_is_named(cell, row, column):
         ("a,b\n1,2\n2,3\nTotal,5\n", "'Total' on line 4.*skip_footer=1"),
         ("a,b\n1.5,2,3\n2.5,1,1\n", "line 1 did not have 3 elements.*row_names=1"),
         (",a,b\nA,1,2\nB,2,2\nC,3,5\nD,1,1\nWorld,7,10\n", "line 6 is the sum"),
+        (",7,4,5\n4,1,8,2\n6,2,4,1\n8,12,0,2\n", "header=True"),
+        ("id,Pb,Cd\nA,ND,BDL\nB,2.2,0.1\nC,3.2,0.7\n", 'line 1 and line 2.*na_values="ND"'),
+        ("x,1,2\ny,3,4\nz,5,7\n\na,b,c,d,e\n" + "1,2,3,4,4\n" * 4, "line 1 begins.*skip=3"),
+        (
+            "id kind n m\n1 a Adult, Egg 3.5 4\n2 b c Adult, Egg 2.5 7\n3 a Adult, Egg 1 2\n",
+            "did not have",
+        ),
+        ("     a b\n  1: 1 2\n  2: 3 1\n ---    \n101: 4 4\n", "line 4 says that only part"),
+        (repr(pd.DataFrame(np.eye(2, 99))), "only part"),
         ("a,b\n", "no rows"),
         ("", "empty"),
         (",,\n \n", "empty"),
@@ -406,3 +433,19 @@ def test_every_double_reads_back_exactly(rows, marks):
     lines = [["x", "y"], ["0.5", "0.25"], *([repr(value) for value in row] for row in rows)]
     text = "\n".join(sep.join(line).replace(".", decimal) for line in lines)
     np.testing.assert_array_equal(read(text, skip_footer=0).to_numpy(float)[1:], rows)
+
+
+@given(st.lists(st.text('a1 ,"', max_size=7), min_size=1, max_size=4))
+@example(['"a",",","b"', '"a"",""b",1', '"",1,"x"'])
+@settings(max_examples=500)
+def test_the_quick_split_is_the_careful_one(lines):
+    lines = [f"{line}\n" for line in lines]
+    if (quick := _split_plainly(",", lines)) is not None:
+        careful = Grid.from_rows(_split_at(",", iter(lines)))
+        assert quick.lines.tolist() == careful.lines.tolist()
+        assert all(quick.row(at) == careful.row(at) for at in range(len(quick)))
+
+
+def test_a_file_in_rs_own_format_is_sent_to_read_rds():
+    with pytest.raises(ValueError, match="read_rds"):
+        read_table(Path(__file__).parents[2] / "fixtures/stored/version-1.rds")

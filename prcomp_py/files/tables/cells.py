@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -28,6 +29,7 @@ _EXPONENT = f"(?:[eE]{SIGN}[0-9]+)?"
 _GAP = "[ \xa0\u202f]?"
 
 
+@cache
 def number_pattern(decimal: str) -> str:
     """A whole cell that is a number with this decimal mark, perhaps grouped or with a unit."""
     other = "," if decimal == "." else "."
@@ -41,6 +43,8 @@ ANY_NUMBER = f"{number_pattern('.')}|{number_pattern(',')}"
 #: A number that was mistyped or annotated: ``1O.5``, ``<0.5``, ``about 13.2``, ``#DIV/0!``.
 NEAR_NUMBER = rf"^[-+<>≤≥~(.,{MINUS} ]*[0-9]|[0-9][.,][0-9]|^[OolI][.,][0-9]|^#[A-Z/0]+[!?]$"
 
+#: Up to this many cells, Python has finished before Arrow has compiled a pattern.
+_FEW = 200
 _any_number = re.compile(ANY_NUMBER)
 
 
@@ -55,8 +59,26 @@ def is_near_number(cell: str) -> bool:
 
 
 def matching(cells: pa.Array, pattern: str) -> Mask:
-    """Which cells contain the pattern."""
+    """Which cells contain the pattern, which must mean the same to Python as to Arrow."""
+    if len(cells) <= _FEW:
+        search = re.compile(pattern).search
+        return np.array([bool(cell and search(cell)) for cell in cells.to_pylist()], bool)
     return np.asarray(pc.match_substring_regex(cells, pattern).fill_null(False))
+
+
+def numbers_among(cells: pa.Array) -> Mask:
+    """Which cells are numbers with either decimal mark."""
+    unsigned = pc.replace_substring(pc.ascii_ltrim(cells, "-"), ".", "", max_replacements=1)
+    found: Mask = pc.ascii_is_decimal(unsigned).to_numpy(zero_copy_only=False, writable=True)
+    # Most are that plain, and the pattern for the rest takes long to prepare.
+    if len(others := np.flatnonzero(~found)):
+        found[others] = matching(cells.take(others), ANY_NUMBER)
+    return found
+
+
+def is_filled(cells: pa.Array) -> bool:
+    """Whether any cell is not blank."""
+    return cells[0].as_py() != "" or bool(pc.max(pc.binary_length(cells)).as_py())
 
 
 def are_distinct(cells: pa.Array) -> bool:

@@ -15,6 +15,8 @@ from prcomp_py.files.tables.layout import find_body
 from prcomp_py.files.tables.options import Options
 from prcomp_py.files.tables.text import split_text
 
+R_SUFFIXES = (".rds", ".rdata", ".rda")
+
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PACKINGS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 
@@ -52,6 +54,8 @@ def _contents(source: str | os.PathLike[str] | IO[bytes] | IO[str]) -> bytes | s
         raise ValueError("path must name a file: to read pasted text, wrap it in io.StringIO()")
     path = Path(source).expanduser()
     data = path.read_bytes()
+    if path.suffix.lower() in R_SUFFIXES:
+        raise ValueError(f"{path} is in R's own format: open it with read_rds()")
     if packing := _PACKINGS.get(path.suffix.lower()):
         try:
             data = pa.input_stream(pa.py_buffer(data), compression=packing).read()

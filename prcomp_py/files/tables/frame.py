@@ -1,19 +1,20 @@
 """From columns of cells to a DataFrame with R's row names."""
 
 from collections import Counter
+from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from prcomp_py.errors import listed, warn
-from prcomp_py.files.tables.cells import ROW_NAME_HEADERS, are_distinct
+from prcomp_py.files.tables.cells import ROW_NAME_HEADERS, are_distinct, is_filled
 from prcomp_py.files.tables.choices import position_of
 from prcomp_py.files.tables.grid import Body
 from prcomp_py.files.tables.numbers import Column, as_text_cells, find_decimal, read_column
 from prcomp_py.files.tables.options import Options
-from prcomp_py.files.tables.totals import without_totals
+from prcomp_py.files.tables.totals import rows_before_totals
+from prcomp_py.inputs.shortcuts import labelled_columns, text_array, text_index
 
 
 def build_frame(body: Body, options: Options, decimal: str | None, sep: str | None) -> pd.DataFrame:
@@ -33,18 +34,21 @@ def build_frame(body: Body, options: Options, decimal: str | None, sep: str | No
     may_name_rows = options.row_names is None and others and first in values
     if may_name_rows and values[first] is None and are_distinct(columns[first].cells):
         labels = first
-    data = {
-        column.name: as_text_cells(column.cells, options) if values.get(at) is None else values[at]
+    kept: dict[int, Any] = {
+        at: as_text_cells(column.cells, options) if values.get(at) is None else values[at]
         for at, column in columns.items()
         if at != labels
     }
-    frame = pd.DataFrame(data, index=pd.RangeIndex(1, len(body.lines) + 1), copy=False)
-    row_names = None if labels is None else columns[labels].cells
+    height = len(body.lines)
     if options.skip_footer is None:
-        frame = without_totals(frame, row_names, body.lines)
+        row_names = columns[next(iter(kept), first) if labels is None else labels].cells
+        height = rows_before_totals(list(kept.values()), row_names, body.lines)
+    index: pd.Index = pd.RangeIndex(1, height + 1)
     if labels is not None:
-        frame.index = _as_index(columns[labels].cells[: len(frame)])
-        frame.index.name = None if body.names[labels] in ROW_NAME_HEADERS else body.names[labels]
+        index = _as_index(columns[labels].cells[:height])
+        index.name = None if body.names[labels] in ROW_NAME_HEADERS else body.names[labels]
+    arrays = [array if len(array) == height else array[:height] for array in kept.values()]
+    frame = labelled_columns(arrays, index, text_index([columns[at].name for at in kept]))
     if empty := [name for at, name in enumerate(body.names) if name and at not in columns]:
         warn(f"left out the columns with no values: {listed(empty)}")
     return frame
@@ -52,11 +56,7 @@ def build_frame(body: Body, options: Options, decimal: str | None, sep: str | No
 
 def name_columns(body: Body, options: Options) -> tuple[dict[int, Column], int | None]:
     """The columns that are not blank, by position, and the one that is marked as the row names."""
-    used = [
-        position
-        for position, cells in enumerate(body.columns)
-        if cells[0].as_py() != "" or pc.max(pc.binary_length(cells)).as_py()
-    ]
+    used = [position for position, cells in enumerate(body.columns) if is_filled(cells)]
     names = [
         body.names[position] or (f"V{number}" if number else "row.names")
         for number, position in enumerate(used, 0 if body.has_row_names else 1)
@@ -87,8 +87,8 @@ def _as_index(cells: pa.Array) -> pd.Index:
         cells = pc.utf8_trim(cells, "[,]:")
     start = cells[0].as_py()
     if start in ("0", "1"):
-        counting = np.arange(int(start), int(start) + len(cells))
-        if cells.equals(pa.array(counting).cast(cells.type)):
-            return pd.RangeIndex(int(start), int(start) + len(cells))
-    names: list[str] = cells.to_pylist()
-    return pd.Index(names)
+        counting = pd.RangeIndex(int(start), int(start) + len(cells))
+        if cells.equals(pa.array(counting.to_numpy()).cast(cells.type)):
+            return counting
+    names: pd.Index = pd.Index(text_array(cells), copy=False)
+    return names

@@ -50,6 +50,13 @@ class Grid:
         starts = np.cumsum(sizes) - sizes
         return cls(pa.concat_arrays(batches), starts, sizes, np.array(lines, np.intp))
 
+    @classmethod
+    def from_cells(cls, cells: pa.Array, edges: Positions) -> Self:
+        """The rows that are not blank, given each line's cells and where they start and end."""
+        cells = trimmed(cells)
+        is_used = np.add.reduceat(pc.binary_length(cells).to_numpy(), edges[:-1]) > 0
+        return cls(cells, edges[:-1][is_used], np.diff(edges)[is_used], np.flatnonzero(is_used) + 1)
+
     def __len__(self) -> int:
         return len(self.lines)
 

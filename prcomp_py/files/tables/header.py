@@ -33,12 +33,15 @@ def is_header(grid: Grid, width: int, numeric: list[int], na_values: Sequence[st
     if not numbered or not below or any(map(is_near_number, words)):
         return has_corner and numeric == [left]  # Row numbers beside text.
     only_first_is_text = grid.lines[0] in grid.text_lines and grid.lines[1] not in grid.text_lines
-    if only_first_is_text or (has_corner and _are_row_names([row[left] for row in below])):
+    beside = [row[left] for row in below]
+    if only_first_is_text or (has_corner and _are_row_names(beside)):
         return True
     compared = numbered[:_COLUMNS_COMPARED]
     values = np.array([[_rough(row[column]) for column in compared] for row in [first, *below]])
     has_labels = any(first[column] for column in set(range(width)) - set(numeric))
     verdict = _are_names(values[0], values[1:], has_labels)
+    if has_corner and verdict is not True and _could_name_rows(beside):
+        verdict = _is_rising(values[0]) or None
     line = grid.lines[0]
     if words and verdict is False:
         raise ValueError(f"line {line} has {quoted(words[0])} among numbers: correct it, or {_ASK}")
@@ -52,6 +55,11 @@ def _are_row_names(cells: list[str]) -> bool:
     if all(cell.isascii() and cell.isdigit() for cell in cells):
         return len(cells) > 1 and bool((np.diff([float(cell) for cell in cells]) == 1).all())
     return all(cells) and not any(map(is_number, cells))
+
+
+def _could_name_rows(cells: list[str]) -> bool:
+    """Whether several cells are distinct whole numbers, as the levels of a factor may be."""
+    return len(set(cells)) == len(cells) > 2 and all(map(str.isdigit, cells))
 
 
 def _rough(cell: str) -> float:
@@ -70,7 +78,9 @@ def _are_names(first: Floats, below: Floats, has_labels: bool) -> bool | None:
     if not _is_series(first) or 2 * sum(map(_is_series, below)) >= len(below):
         if len(first) >= _TOO_MANY_FOR_CHANCE and _is_ordered(first):
             return True if far else False if any(map(_is_ordered, below)) else None
-        return None if far and (_is_ordered(first) or len(below) > 4) else False
+        if (signs := _signs_of_a_scale(first, below)) > 1 and has_labels:
+            return True
+        return None if signs or (far and (_is_ordered(first) or len(below) > 4)) else False
     if _are_years(first):
         return None if any(map(_are_years, below)) else True
     odd_ones_out = (first % 1 == 0).all() and (below % 1 > 0).mean() > 0.5
@@ -82,13 +92,30 @@ def _are_names(first: Floats, below: Floats, has_labels: bool) -> bool | None:
     )
 
 
+def _signs_of_a_scale(first: Floats, below: Floats) -> int:
+    """In how many ways a rising row, such as one of times or doses, stands out from the rest."""
+    if not _is_rising(first) or min(len(first), len(below)) < 3:
+        return 0
+    low, high = np.fmin.reduce(below), np.fmax.reduce(below)
+    outside = (first < 2 * low - high) | (first > 2 * high - low)
+    fractional = (below % 1 > 0).mean(axis=0) > 0.5
+    # How likely a row is to rise throughout, going by how often each step does.
+    chance = np.prod(((np.diff(below) > 0).sum(axis=0) + 1) / (len(below) + 2))
+    is_round = (first * 4 % 1 == 0).all()
+    signs = [chance < 0.05, (first % 1 == 0).all() and fractional.sum() > 2]
+    return sum(map(bool, [*signs, is_round and outside.mean() > 0.5]))
+
+
+def _is_rising(values: Floats) -> bool:
+    return len(values) > 1 and bool((np.diff(values) > 0).all())
+
+
 def _are_years(values: Floats) -> bool:
     return all(value in _YEARS for value in values.tolist())
 
 
 def _is_ordered(values: Floats) -> bool:
-    steps = np.diff(values)
-    return bool((steps > 0).all() or (steps < 0).all())
+    return _is_rising(values) or _is_rising(-values)
 
 
 def _is_series(values: Floats) -> bool:

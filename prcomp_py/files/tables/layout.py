@@ -8,13 +8,14 @@ import pyarrow as pa
 
 from prcomp_py.errors import counted, quoted, warn
 from prcomp_py.files.tables.cells import (
-    ANY_NUMBER,
     NUMERIC_GAPS,
     ROW_NAME_HEADERS,
     are_distinct,
+    is_filled,
     is_near_number,
     is_number,
     matching,
+    numbers_among,
 )
 from prcomp_py.files.tables.grid import Body, Grid
 from prcomp_py.files.tables.header import is_header
@@ -22,6 +23,7 @@ from prcomp_py.files.tables.options import Options
 
 _SAMPLE_ROWS, _SAMPLE_CELLS, _FEWEST_SAMPLE_ROWS = 1000, 100_000, 12
 _MOST_HEADER_ROWS = 3
+_ROWS_OF_A_TABLE = 3
 _CREDIT = re.compile(r"(?i)(source|note)s?:")
 _NOTE = re.compile(r"(?i)[#*†(\[]|(source|note|data from)s?\b|.*: |(\S+ ){4}")
 _BESIDE_UNITS = re.compile(r"(?i)[\W_]*$|[(\[<].*[)\]>]$|units?\b")
@@ -35,6 +37,7 @@ def find_body(grid: Grid, options: Options) -> Body:
         raise ValueError("there is no table: the input is empty")
     width, numeric = _survey(grid)
     header, start = _find_top(grid, width, numeric, options)
+    _refuse_table_above(grid[: start if header is None else header])
     names = [] if header is None else grid.row(header)
     rows = grid[start:]
     if options.skip_footer is None:
@@ -46,7 +49,7 @@ def find_body(grid: Grid, options: Options) -> Body:
             raise _uneven(rows, position, width)
     cells = rows.by_column(width)
     columns = [cells.slice(left, len(rows)) for left in range(0, len(cells), len(rows))]
-    if header is not None and len(names) == width - 1 and matching(columns[-1], ".").any():
+    if header is not None and len(names) == width - 1 and is_filled(columns[-1]):
         has_quoted_names = width > 2 and grid.lines[header] in grid.text_lines
         is_from_r = has_quoted_names and are_distinct(columns[0])
         if options.row_names is None and not is_from_r and _are_measurements(columns[0]):
@@ -55,13 +58,28 @@ def find_body(grid: Grid, options: Options) -> Body:
         names.insert(0, "")  # R writes no cell above the row names.
     names = [re.sub(r"^\[,(\d+)\]$", r"V\1", name) for name in (names + [""] * width)[:width]]
     names[0] = re.sub(r"^# (?=\S+$)", "", names[0])  # NumPy writes its header as a comment.
-    first = next(at for at, cells in enumerate(columns) if matching(cells, ".").any())
+    first = next(at for at, cells in enumerate(columns) if is_filled(cells))
     return Body(names, columns, rows.lines, header is not None and names[first] in ROW_NAME_HEADERS)
+
+
+def _refuse_table_above(titles: Grid) -> None:
+    """Lines that are passed over as titles must not be a table of their own."""
+    run = 0
+    for at in range(len(titles)):
+        cells = titles.row(at)
+        is_like_last = at > 0 and titles.lengths[at] == titles.lengths[at - 1]
+        is_data = sum(map(is_number, cells)) > 1 and not cells[0].startswith("#")
+        run = (run if is_like_last else 0) + 1 if is_data else 0
+        if run == _ROWS_OF_A_TABLE:
+            raise ValueError(
+                f"line {titles.lines[at + 1 - run]} begins rows of numbers that do not fit the "
+                f"table below them: correct them, or pass skip={titles.lines[-1]} to leave them out"
+            )
 
 
 def _are_measurements(cells: pa.Array) -> bool:
     """Whether the cells are numbers that R would not have written as row names."""
-    if not matching(cells[:_SAMPLE_ROWS], ANY_NUMBER).all():
+    if not numbers_among(cells[:_SAMPLE_ROWS]).all():
         return False
     # R names a repeated row 7 "7.1", so a few points prove nothing.
     return not are_distinct(cells) or matching(cells, "[.,]").mean().item() > 0.5
@@ -71,16 +89,24 @@ def _survey(grid: Grid) -> tuple[int, list[int]]:
     """The usual number of cells in a row of data, and the columns that mostly hold numbers."""
     affordable = int(np.searchsorted(grid.starts, _SAMPLE_CELLS))
     sample = grid[: max(_FEWEST_SAMPLE_ROWS, min(affordable, _SAMPLE_ROWS))]
-    numbers = matching(grid.cells[: sample.starts[-1] + sample.lengths[-1]], ANY_NUMBER)
+    numbers = numbers_among(grid.cells[: sample.starts[-1] + sample.lengths[-1]])
     with_numbers = np.logical_or.reduceat(numbers, sample.starts)
     if with_numbers.any():
         sample = sample[with_numbers]
     tally = Counter(sample.lengths.tolist())
     width = max(tally, key=lambda length: (tally[length], length))
-    cells = sample[sample.lengths == width].by_column(width)
-    counts = matching(cells, ANY_NUMBER).reshape(width, -1).sum(axis=1)
-    words = matching(cells, r"\pL").reshape(width, -1).sum(axis=1)
-    return width, np.flatnonzero((counts > 0) & (counts >= words)).tolist()
+    places = np.arange(width)[:, None] + sample.starts[sample.lengths == width]
+    counts = numbers[places].sum(axis=1)
+
+    def words(column: int) -> int:
+        others = grid.cells.take(places[column][~numbers[places[column]]]).to_pylist()
+        return sum(any(map(str.isalpha, cell)) for cell in others)
+
+    return width, [
+        column
+        for column, count in enumerate(counts.tolist())
+        if count and (2 * count >= places.shape[1] or count >= words(column))
+    ]
 
 
 def _find_top(
@@ -112,6 +138,22 @@ def _find_top(
         return follows and not is_shorter and _is_units(_squared(grid.row(row), width), numeric)
 
     best = max(run, key=lambda row: (variety(row), row == first or not is_units(row), row))
+
+    def is_rival(row: int) -> bool:
+        """Whether a row is as good a header as the next, which may then be data made of words."""
+        is_as_long = (
+            grid.lengths[row] >= grid.lengths[row + 1] or grid.lines[row] in grid.text_lines
+        )
+        is_next = grid.lines[row] + 1 == grid.lines[row + 1]
+        return is_as_long and is_next and variety(row) == variety(row + 1)
+
+    if best > first and is_rival(best - 1):
+        line = grid.lines[best]
+        cell = next(filter(None, (_squared(grid.row(best), width)[at] for at in numeric)))
+        raise ValueError(
+            f"line {line - 1} and line {line} could both name the columns: pass skip={line - 1} if "
+            f'the first is a title, or na_values="{cell}" for each word of the second that is a gap'
+        )
     start = best + 1
     while start in run and is_units(start):
         warn(f"left out line {grid.lines[start]}, which gives units or a second header")

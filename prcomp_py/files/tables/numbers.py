@@ -25,8 +25,9 @@ from prcomp_py.files.tables.cells import (
     number_pattern,
 )
 from prcomp_py.files.tables.options import Options
+from prcomp_py.inputs.shortcuts import text_array
 
-_SAMPLE_CELLS = 20_000
+_SAMPLE_CELLS = (16, 20_000)
 _TRUE, _FALSE = ("TRUE", "True", "true"), ("FALSE", "False", "false")
 #: Accountants' negatives, Fortran's exponents and full-width digits: not read, but not text.
 _OTHER_NOTATIONS = rf"^(\({UNIT}?[0-9.,]+\)|[0-9.,]+-|-?[0-9.]+[dD][-+][0-9]+|[０-９．]+)$"
@@ -53,11 +54,16 @@ def find_decimal(columns: Iterable[Column]) -> str | None:
     texts = [column.cells for column in columns if not pa.types.is_floating(column.cells.type)]
     if not texts:
         return None
-    everything = pa.chunked_array(texts).combine_chunks()
-    for cells in (everything[:: 1 + len(everything) // _SAMPLE_CELLS], everything):
+    everything = pa.concat_arrays(texts)
+    for size in (*_SAMPLE_CELLS, max(len(everything), _SAMPLE_CELLS[-1])):
+        cells = everything[:: -(-len(everything) // size)]
         points, commas = (matching(cells, number_pattern(mark)) for mark in ".,")
-        if (points != commas).any():
-            return "," if commas.sum() > points.sum() else "."
+        votes = int((points & ~commas).sum()), int((commas & ~points).sum())
+        # A few cells settle it only if they agree.
+        if sum(votes) and (size > _SAMPLE_CELLS[0] or (min(votes) == 0 and max(votes) > 3)):
+            return "," if votes[1] > votes[0] else "."
+        if len(cells) == len(everything) and not sum(votes):
+            break
     return None
 
 
@@ -117,10 +123,9 @@ def are_codes(cells: pa.Array) -> bool:
     return bool(all_digits and len(lengths) == 1 and matching(cells, "^0.").any())
 
 
-def as_text_cells(cells: pa.Array, options: Options) -> list[str | None]:
-    """A column of text, with its gaps as ``None``."""
-    texts: list[str | None] = _nulled(cells, among(cells, [*GAPS, *options.na_values])).to_pylist()
-    return texts
+def as_text_cells(cells: pa.Array, options: Options) -> Any:
+    """A column of text for pandas, with its gaps marked."""
+    return text_array(_nulled(cells, among(cells, [*GAPS, *options.na_values])))
 
 
 def _nulled(cells: pa.Array, gaps: Mask) -> pa.Array:

@@ -4,10 +4,13 @@ import csv
 import re
 
 from prcomp_py.errors import quoted
-from prcomp_py.files.tables.spaced import QUOTED
+from prcomp_py.files.tables.cells import is_number
+from prcomp_py.files.tables.words import QUOTED
 
 _SAMPLE_CHARACTERS = 2000
 _SEPARATORS = "\t;|,"
+_DIGIT, _OTHER_MARK = re.compile(r"\d"), re.compile(r"[\s;|]")
+_MASKED = re.compile(rf"{QUOTED}|\[\d*,\d*\]")
 _DECIMAL_COMMA = re.compile(r"(?<![^\s;|])[^\w\s,;|]?[\d.]+,\d+([eE][-+]?\d+)?%?(?![^\s;|])")
 #: A label such as ``Smith,J.`` before numbers that spaces set apart.
 _SPACED_LABEL = re.compile(r"^[^\d;|\t]*[^\d,;|\s] +(?=[-\d.]+ +[-\d.]+( |$))")
@@ -19,24 +22,19 @@ def find_separator(lines: list[str], decimal: str | None) -> str:
     """The separator, or a space for runs of white space."""
     if _is_one_column_with_commas(lines, decimal):
         return ";"
-    starts = (line[:_SAMPLE_CHARACTERS] for line in lines)
-    # Commas in quotes, in R's matrix labels and in decimals would mislead the sniffer.
-    text = re.sub(
-        rf"{QUOTED}|\[\d*,\d*\]", lambda cell: re.sub(r"\W", "_", cell[0]), "\n".join(starts)
-    )
+    text = "\n".join(line[:_SAMPLE_CHARACTERS] for line in lines)
+    if '"' in text or "[" in text:
+        # Commas in quotes, in R's matrix labels and in decimals would mislead the sniffer.
+        text = _MASKED.sub(lambda cell: re.sub(r"\W", "_", cell[0]), text)
     sample = [line for line in text.split("\n") if line.strip() and not line.startswith("# ")]
-    numbered = [position for position, line in enumerate(sample) if re.search(r"\d", line)]
+    numbered = [position for position, line in enumerate(sample) if _DIGIT.search(line)]
     header = sample[numbered[0] - 1 : numbered[0]] if numbered else []
-    sample = [_SPACED_LABEL.sub("", sample[position]) for position in numbered] or sample
-    plain = [
-        _DECIMAL_COMMA.sub("0", line) if re.search(r"[\s;|]", line.strip()) else line
-        for line in sample
-    ]
-    if not any(re.search(r",\S", line) for line in [*plain, *header]):
-        sample = plain
-    # Among numbers that spaces set apart, a tab is only more space.
-    sample = [line.expandtabs() if _SPACED_NUMBERS.search(line) else line for line in sample]
+    sample = [sample[position] for position in numbered] or sample
+    if any(mark in text for mark in " \t;|") or not text.isascii():
+        sample = _without_false_marks(sample, header)
     marks = [mark for mark in _SEPARATORS if 2 * sum(mark in line for line in sample) > len(sample)]
+    if len(marks) == 1 and _is_inside_text(marks[0], sample, header):
+        return " "
     # R's header is one cell short, which the sniffer would hold against its separator.
     if len(marks) < 2 or any(marks[0] in line for line in header):
         return marks[0] if marks else " "
@@ -50,6 +48,30 @@ def find_separator(lines: list[str], decimal: str | None) -> str:
             f"cannot tell whether {marks[0]!r} or {marks[1]!r} separates the cells: "
             'name the separator, as in sep=";"'
         ) from None
+
+
+def _without_false_marks(rows: list[str], header: list[str]) -> list[str]:
+    """The rows without the commas of labels and decimals, and the tabs that only align."""
+    rows = [_SPACED_LABEL.sub("", line) if " " in line else line for line in rows]
+    plain = [
+        _DECIMAL_COMMA.sub("0", line) if "," in line and _OTHER_MARK.search(line.strip()) else line
+        for line in rows
+    ]
+    if not any(re.search(r",\S", line) for line in [*plain, *header]):
+        rows = plain
+    return [
+        line.expandtabs() if "  " in line and _SPACED_NUMBERS.search(line) else line
+        for line in rows
+    ]
+
+
+def _is_inside_text(mark: str, rows: list[str], header: list[str]) -> bool:
+    """Whether a mark that the header lacks would set no number apart, while spaces would."""
+    if any(mark in line for line in header) or any(
+        is_number(cell.strip()) for line in rows for cell in line.split(mark)
+    ):
+        return False
+    return all(sum(map(is_number, line.split())) > 1 for line in rows)
 
 
 def _is_one_column_with_commas(lines: list[str], decimal: str | None) -> bool:

@@ -7,22 +7,23 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from prcomp_py.files.tables.cells import is_number
+from prcomp_py.files.tables.console import undecorated
 from prcomp_py.files.tables.grid import Grid, Row
 from prcomp_py.files.tables.options import Options
 from prcomp_py.files.tables.separator import find_separator
-from prcomp_py.files.tables.spaced import QUOTED, split_paste, words
+from prcomp_py.files.tables.spaced import split_paste
+from prcomp_py.files.tables.words import QUOTED, words
 
 #: Text of up to this many bytes may have been pasted from a console, a book or a web page.
 LARGEST_PASTE = 1_000_000
 
 _SAMPLE_LINES = 200
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$')
-_KNITTED = re.compile(r"(##|#>)( |$)")
-#: R's prompt, but not a row that is labelled ``> 65``.
-_PROMPT = re.compile(r">(?!\W*\d|.*[,;\t][-\d.]+$)( |$)")
-_DECORATION = re.compile(r"```|\s*(<\w+>\s+)+$|(?=[-=_─|:+\s]*$).*(---|===|___|───)")
-_CUT_SHORT = re.compile(r"\s*\[ reached .*omitted|# .*\d more (row|variable)")
 
 
 def split_text(data: bytes, options: Options) -> Grid:
@@ -30,7 +31,7 @@ def split_text(data: bytes, options: Options) -> Grid:
     text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8")
     lines = (line if number >= options.skip else "\n" for number, line in enumerate(text))
     is_paste = len(data) <= LARGEST_PASTE
-    head = _undecorated(list(islice(lines, None if is_paste else options.skip + _SAMPLE_LINES)))
+    head = undecorated(list(islice(lines, None if is_paste else options.skip + _SAMPLE_LINES)))
     hint = _EXCEL_HINT.match(head[0]) if head else None
     if hint:
         head[0] = "\n"
@@ -38,37 +39,19 @@ def split_text(data: bytes, options: Options) -> Grid:
     sep = options.sep or (hint[1] if hint else find_separator(sample, options.decimal_mark))
     if sep == " ":
         head = _without_comments(head)
-    everything = chain(head, lines)
-    if sep != " ":
-        rows = _split_at(sep, everything)
-    elif is_paste:
-        rows = iter(split_paste(head))
+        rows = split_paste(head) if is_paste else enumerate(map(words, chain(head, lines)), 1)
+        grid = Grid.from_rows(rows)
     else:
-        rows = enumerate(map(words, everything), 1)
+        plain = _split_plainly(sep, head) if is_paste and head else None
+        grid = plain or Grid.from_rows(_split_at(sep, chain(head, lines)))
     quoted = frozenset(
         number
         for number, line in enumerate(sample, 1)
-        if line.startswith('"') and not re.sub(QUOTED, "", line).replace(sep, "").strip()
+        if line.startswith('"')
+        and line.rstrip(f"{sep} \t\n").endswith('"')
+        and not re.sub(QUOTED, "", line).replace(sep, "").strip()
     )
-    return replace(Grid.from_rows(rows), sep=sep, text_lines=quoted)
-
-
-def _undecorated(lines: list[str]) -> list[str]:
-    """Blank out prompts, rules, code fences and rows of types, and take off knitr's prefix."""
-    kept = []
-    after_prompt = False
-    for line in lines:
-        after_prompt = bool(_PROMPT.match(line)) or (after_prompt and line.startswith("+ "))
-        kept.append("\n" if after_prompt or _DECORATION.match(line) else line)
-    if all(_KNITTED.match(line) for line in kept if line.strip()):
-        kept = [line[3:] or "\n" for line in kept]
-    for number, line in enumerate(kept, 1):
-        if _CUT_SHORT.match(line):
-            raise ValueError(
-                f"line {number} says that R printed only part of the table: "
-                "save all of it with write.csv()"
-            )
-    return kept
+    return replace(grid, sep=sep, text_lines=quoted)
 
 
 def _without_comments(lines: list[str]) -> list[str]:
@@ -78,6 +61,20 @@ def _without_comments(lines: list[str]) -> list[str]:
     if top and len(words(header := lines[top - 1][2:])) == len(row := words(lines[top])):
         kept[top - 1] = header if all(map(is_number, row)) else "\n"
     return kept
+
+
+def _split_plainly(sep: str, lines: list[str]) -> Grid | None:
+    """Cut at every separator, unless some quotation marks do more than wrap a whole cell."""
+    rows = pc.split_pattern(pa.array(lines, pa.large_string()), sep)
+    cells = rows.values
+    if quotes := sum(line.count('"') for line in lines):
+        cells = pc.ascii_rtrim(cells, "\n")
+        is_wrapped = pc.and_(pc.starts_with(cells, '"'), pc.ends_with(cells, '"'))
+        sizes = pc.binary_length(cells.filter(is_wrapped)).to_numpy()
+        if quotes != 2 * np.count_nonzero(sizes > 1):
+            return None
+        cells = pc.ascii_trim(cells, '"')
+    return Grid.from_cells(cells, rows.offsets.to_numpy().astype(np.intp))
 
 
 def _split_at(sep: str, lines: Iterator[str]) -> Iterator[Row]:

@@ -1,9 +1,10 @@
 """Rows of totals and means at the foot of a table, which are not observations."""
 
+import math
 import re
+from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from prcomp_py.arrays import Floats, Positions
@@ -23,34 +24,27 @@ _FEWEST_FOR_UNLABELLED = 5
 _ROUNDING = 0.01
 
 
-def without_totals(frame: pd.DataFrame, names: pa.Array | None, lines: Positions) -> pd.DataFrame:
-    """Drop the last rows if both their labels and their values say that they sum up the rest."""
-    labels = _last_labels(frame, names)
-    first = None
+def rows_before_totals(columns: list[Any], names: pa.Array, lines: Positions) -> int:
+    """How many rows precede those whose labels and values both say that they sum up the rest."""
+    numbers = [cells for cells in columns if cells.dtype.kind in "if"]
+    labels = [label if isinstance(label, str) else "" for label in names[-_MOST_ROWS:].to_pylist()]
+    first = height = len(lines)
     for back, label in enumerate(reversed(labels[1:]), 1):
         if _TOTAL.fullmatch(label):
-            first = len(frame) - back
+            first = height - back
         elif not _STATISTIC.fullmatch(label):
             break
-    if first is None:
-        if _ends_in_bare_totals(frame):
+    if first == height:
+        if height >= _FEWEST_FOR_UNLABELLED and _ends_in_bare_totals(numbers):
             raise _doubt(f"line {lines[-1]} is the sum of the rows above it", 1)
-        return frame
-    dropped = labels[first - len(frame) :]
-    values = frame.select_dtypes("number").to_numpy(np.float64)
+        return height
+    dropped = labels[first - height :]
+    values = np.array(numbers, np.float64).reshape(-1, height).T
     if not _sums_up(values[first], values[:first]):
         about = f"line {lines[first]} is labelled {quoted(dropped[0])} but does not sum up the rest"
         raise _doubt(about, len(dropped))
     warn(f"left out the summary at the foot of the table: {listed(dropped)}")
-    return frame.iloc[:first]
-
-
-def _last_labels(frame: pd.DataFrame, names: pa.Array | None) -> list[str]:
-    if names is not None:
-        labels = names[-_MOST_ROWS:].to_pylist()
-    else:
-        labels = frame.iloc[-_MOST_ROWS:, 0].tolist()
-    return [label if isinstance(label, str) else "" for label in labels]
+    return first
 
 
 def _sums_up(row: Floats, above: Floats) -> bool:
@@ -60,18 +54,15 @@ def _sums_up(row: Floats, above: Floats) -> bool:
         return bool((np.isclose(row, sums, _ROUNDING, 0) | np.isclose(row, means, _ROUNDING)).any())
 
 
-def _ends_in_bare_totals(frame: pd.DataFrame) -> bool:
+def _ends_in_bare_totals(numbers: list[Any]) -> bool:
     """Whether the last row, whatever its label, is the exact sum of the others."""
-    if len(frame) < _FEWEST_FOR_UNLABELLED:
-        return False
     telling = 0
-    for _, column in frame.items():
-        if column.dtype.kind in "if" and np.isfinite(last := column.iloc[-1]):
-            above = column.to_numpy()[:-1]
+    for cells in numbers:
+        if math.isfinite(last := cells[-1]):
             with np.errstate(all="ignore"):
-                if not np.isclose(last, np.nansum(above), 1e-9, 0):
+                if not math.isclose(last, np.nansum(cells[:-1]), rel_tol=1e-9):
                     return False
-            telling += int(np.count_nonzero(above) > 1)
+            telling += int(np.count_nonzero(cells[:-1]) > 1)
     return telling > 1
 
 
