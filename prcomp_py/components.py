@@ -93,10 +93,11 @@ class Components:
     def fitted_rows(self) -> Target:
         """The rows that have scores, for matching a user's values to them."""
         labels, is_numbered = self.require_scores().index, self.rows_from_zero
+        is_in_order = is_numbered and labels.dtype.kind == "i" and labels.is_monotonic_increasing
         return Target(
             labels,
             # A frame made from an array has no names on either side.
-            is_bare=self.rows_are_bare or (is_numbered and counts_from_zero(self.rotation.index)),
+            is_bare=self.rows_are_bare or (is_in_order and counts_from_zero(self.rotation.index)),
             are_places=is_numbered and not labels.equals(pd.RangeIndex(len(labels))),
             dropped=self.dropped_positions,
         )

@@ -161,7 +161,7 @@ class PrcompTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise
         scores, fit.x = fit.x, None
         fit.extras = fit.extras._replace(residual=None)
-        fit._remember_labels()
+        fit._mark_origin()
         self.prcomp_ = fit
         return scores
 
@@ -182,4 +182,4 @@ class PrcompTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def _has_text_names(table: pd.DataFrame) -> bool:
-    return table.columns.inferred_type == "string" and not table.columns.hasnans
+    return isinstance(table.columns.dtype, pd.StringDtype) and not table.columns.hasnans

@@ -53,7 +53,11 @@ def tall_guide(
     if is_null[-1] and not is_null[:-1].any():
         is_null[-1] = _swayed(triangle, lengths[-1] * _TALL_ROUNDING, side=2).any()
         weights = weights[:-1]
-    if is_null.any() or (np.abs(weights - 1) < _NO_SIGN).any():
+    has_no_sign = np.abs(weights - 1) < _NO_SIGN
+    if recipe.center is False:
+        # A zero with only zeros before it in its row stays exactly zero.
+        has_no_sign &= np.tril(stack.rows[: len(weights)]).any(axis=1)
+    if is_null.any() or has_no_sign.any():
         return householder(_as_in_r(source, stack.height, recipe))[0]
     return None
 

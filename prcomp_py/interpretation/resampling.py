@@ -96,23 +96,29 @@ def held_out_squares(scores: Floats, rotation: Floats, folds: list[Positions]) -
     return errors
 
 
-def without_totals(scores: Floats, rotation: Floats, rank: int) -> tuple[Floats, Floats]:
-    """The scores and rotation of the table without the few columns that earlier ones determine.
+def without_totals(
+    scores: Floats, rotation: Floats, rank: int, scale: Floats
+) -> tuple[Floats, Floats]:
+    """The scores and rotation of the table without columns that are sums or means of others.
 
-    A total predicts each of its parts exactly, but only with every component. Many such columns
-    are structure, and stay.
+    A total predicts each of its parts exactly, but only with every component. Other exact
+    relations are structure, and stay.
     """
     p = len(rotation)
     if len(scores) <= p or not 0 < 3 * (p - rank) <= rank:
         return scores, rotation
-    # Pivoting from the last column, the null vectors name the columns that depend on the others.
-    kept, null = np.ones(p, bool), rotation[:, rank:]
+    table, null = scores @ rotation.T, rotation[:, rank:]
+    # Of the columns in a relation, the total is the one that varies most.
+    spreads, rest, totals = np.linalg.norm(table, axis=0) + TIE, null, []
     for _ in range(p - rank):
-        sizes = np.linalg.norm(null, axis=1)
-        last = np.flatnonzero(sizes > 1e-6 * sizes.max())[-1]
-        kept[last] = False
-        null = null - np.outer(null @ null[last], null[last]) / sizes[last] ** 2
-    return scores @ rotation[kept].T, np.eye(rank)
+        sizes = np.linalg.norm(rest, axis=1)
+        totals.append(at := int(np.argmax(sizes * spreads * (sizes > 1e-6))))
+        rest = rest - np.outer(rest @ rest[at], rest[at]) / sizes[at] ** 2
+    for at, relation in zip(totals, np.linalg.solve(null[totals].T, null.T), strict=True):
+        weights = np.delete(np.abs(relation / scale) * (np.abs(relation) > 1e-6), at)
+        if not np.allclose(weights[weights > 0], weights.max(), rtol=1e-6, atol=0):
+            return scores, rotation
+    return np.delete(table, totals, axis=1), np.eye(rank)
 
 
 def random_folds(n: int, folds: int, generator: np.random.Generator) -> list[Positions]:

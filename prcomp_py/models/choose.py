@@ -111,7 +111,9 @@ def choose_components(
 
     with turn_at_blas(min(n, len(rotation))):
         bar = parallel_bars(scores, rotation, repeats, shuffler) / (n - 1)
-        scores, rotation = without_totals(scores, rotation, numerical_rank(components))
+        scores, rotation = without_totals(
+            scores, rotation, numerical_rank(components), components.scale
+        )
         errors = held_out_squares(scores, rotation, random_folds(n, folds, dealer)) / n
     counts["parallel"] = leading(components.shares > bar + TIE)
     counts["cross_validation"] = leading(errors > errors.min() + TIE)

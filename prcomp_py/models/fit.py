@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import (
@@ -27,14 +26,15 @@ from prcomp_py.engine.standardise import norm
 from prcomp_py.inputs.arguments import component_position
 from prcomp_py.inputs.convert import computed, is_dask
 from prcomp_py.inputs.formula.design import Design
-from prcomp_py.inputs.labels import as_text, is_same
+from prcomp_py.inputs.labels import as_text, component_names, is_same
 from prcomp_py.inputs.newdata import matching_columns, require_two_dimensions
-from prcomp_py.inputs.shortcuts import as_floats, labelled, labelled_vector
+from prcomp_py.inputs.shortcuts import as_floats
 from prcomp_py.inputs.spelling import checked_spelling
 from prcomp_py.inputs.table import Dropped
 from prcomp_py.models.alignment import aligning_signs
-from prcomp_py.models.edits import Labels, component_columns, following, per_variable
+from prcomp_py.models.edits import Marks, Origin, component_columns, per_variable
 from prcomp_py.models.fitting import any_table, formula_frame
+from prcomp_py.models.flipping import copied, signed
 from prcomp_py.models.interpretable import Interpretable
 from prcomp_py.models.summary import Summary, importance_of
 from prcomp_py.plots.biplot import biplot
@@ -82,24 +82,36 @@ class Fit(Interpretable):
     #: The call as R would print it. R's ``prcomp`` records one only with a formula.
     call: str | None = None
     extras: Extras = Extras()  # noqa: RUF009
-    #: The labels that ``extras`` is in the order of.
-    made_with: Labels | None = None
+    #: The tables as they were when ``extras`` was put in their order.
+    origin: Origin | None = None
 
     biplot = biplot
     screeplot = screeplot
     plot = screeplot
 
     def __post_init__(self) -> None:
-        if self.made_with is None:
-            self._remember_labels()
+        if self.origin is None:
+            self._mark_origin()
 
-    def _remember_labels(self) -> None:
+    def _mark_origin(self) -> None:
         directions, scores = self._directions, self._scores
-        names, rows = directions.columns, None
+        names, labels, rows = directions.columns, None, scores
         if isinstance(scores, pd.DataFrame):
             # In a fit from R, one of the two may have been cut.
-            names, rows = max(names, scores.columns, key=len), scores.index
-        self.made_with = Labels(directions.index, names, rows)
+            names, labels = max(names, scores.columns, key=len), scores.index
+            has_distances = self.extras.residual is not None and len(names) < len(directions)
+            rows = Marks.of(self._without_excluded(scores)) if has_distances else None
+        self.origin = Origin(Marks.of(directions), names, labels, rows)
+
+    def __getstate__(self) -> dict[str, Any]:
+        if self.origin is None or self._scores is not None:
+            return vars(self)
+        # Whoever drops the scores means to keep nothing of the rows.
+        return vars(self) | {"origin": self.origin._replace(row_labels=None, rows=None)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.__post_init__()
 
     @property
     def na_action(self) -> pd.Index | None:
@@ -120,11 +132,18 @@ class Fit(Interpretable):
     def _components_in(self, field: int) -> Any:
         """The directions (0) or the scores (1), without columns that the user has added."""
         table = self._scores if field else self._directions
-        if table is None or self.made_with is None:
+        if table is None or self.origin is None:
             return table
         if not hasattr(table, "columns"):
             raise TypeError(f"fit.{self._FIELDS[1]} must stay a DataFrame, with its labels")
-        return component_columns(table, self._FIELDS[field], self.made_with.components)
+        if is_same(self.origin.components, table.columns):
+            return table
+        sdev = as_floats(self.sdev)
+        sizes = sdev * max(1, (self.extras.n_obs or 0) - self._DDOF) ** 0.5
+        every = component_names(self._PREFIX, len(sdev))
+        return component_columns(
+            table, self._FIELDS[field], self.origin.components, every, sizes if field else sizes**0
+        )
 
     @abstractmethod
     def summary(self) -> Summary:
@@ -148,10 +167,16 @@ class Fit(Interpretable):
 
     def as_components(self) -> Components:
         sdev, rotation, extras = as_floats(self.sdev), self._components_in(0), self.extras
-        center, scale = self._center_and_scale()
-        spread = extras.variable_sdev
-        if spread is not None and self.made_with:
-            spread = following(spread, self.made_with.variables, rotation.index)
+        center, scale = self._center_and_scale(rotation)
+        spread, origin, scores = extras.variable_sdev, self.origin, self._scores
+        assert origin is not None
+        if spread is not None:
+            places = origin.variables.places(rotation)
+            spread = None if places is None else spread[places]
+        # Once the scores are sorted or given labels, their places say nothing.
+        is_bare = extras.rows_are_bare and (
+            origin.row_labels is None or scores is None or is_same(origin.row_labels, scores.index)
+        )
         return Components(
             sdev=sdev,
             rotation=rotation,
@@ -165,7 +190,7 @@ class Fit(Interpretable):
             variable_sdev=spread,
             fetch_residual=self._fitted_residual,
             rows_from_zero=extras.rows_from_zero,
-            rows_are_bare=extras.rows_are_bare,
+            rows_are_bare=is_bare,
             is_from_matrix=extras.is_from_matrix,
             dropped_positions=self.dropped.positions if self.dropped else None,
         )
@@ -175,31 +200,36 @@ class Fit(Interpretable):
         return importance_of(sdev, self.extras.total_sdev or norm(sdev), self._PREFIX, decimals)
 
     def _fitted_scores(self) -> pd.DataFrame | None:
-        scores: pd.DataFrame | None = computed(self._components_in(1))
-        if scores is not None and self.dropped and self.dropped.is_excluded:
+        scores = computed(self._components_in(1))
+        return None if scores is None else self._without_excluded(scores)
+
+    def _without_excluded(self, scores: pd.DataFrame) -> pd.DataFrame:
+        if self.dropped and self.dropped.is_excluded:
             return scores[scores.iloc[:, 0].notna().to_numpy()]
         return scores
 
     def _fitted_residual(self) -> Floats | None:
         residual: Floats | None = computed(self.extras.residual)
-        scores, labels = self._components_in(1), self.made_with
-        if residual is None or scores is None or labels is None:
+        scores, origin = self._components_in(1), self.origin
+        if residual is None or scores is None or origin is None or scores is origin.rows:
             return residual
-        if len(scores.columns) < len(labels.components):
+        if len(scores.columns) != len(origin.components):
             return None
-        if labels.rows is None or is_same(labels.rows, scores.index):
-            return residual
-        if not (self.dropped and self.dropped.is_excluded):
-            return following(residual, labels.rows, scores.index)
-        places = self.dropped.positions - np.arange(len(self.dropped.positions))
-        padded = following(np.insert(residual, places, np.nan), labels.rows, scores.index)
-        return None if padded is None else padded[~np.isnan(padded)]
+        scores, marks = self._without_excluded(computed(scores)), origin.rows
+        if marks is None:
+            return np.zeros(len(scores)) if len(residual) != len(scores) else residual
+        if is_dask(marks):
+            marks = Marks.of(self._without_excluded(marks.compute()))
+        places = marks.places(scores)
+        return None if places is None else residual[places]
 
-    def _center_and_scale(self) -> tuple[Floats, Floats]:
-        center, scale, names = self.center, self.scale, self._directions.index
+    def _center_and_scale(self, rotation: pd.DataFrame) -> tuple[Floats, Floats]:
+        assert self.origin is not None
+        center, scale, made = self.center, self.scale, self.origin.variables
+        width = len(rotation)
         return (
-            np.zeros(len(names)) if center is False else per_variable(center, "center", names),
-            np.ones(len(names)) if scale is False else per_variable(scale, "scale", names),
+            np.zeros(width) if center is False else per_variable(center, "center", rotation, made),
+            np.ones(width) if scale is False else per_variable(scale, "scale", rotation, made),
         )
 
     @checked_spelling
@@ -229,7 +259,7 @@ class Fit(Interpretable):
             return cast("pd.DataFrame", self._scores.copy())
         require_two_dimensions(newdata)
         directions = self._components_in(0)
-        center, scale = self._center_and_scale()
+        center, scale = self._center_and_scale(directions)
         if np.isnan(center).any():
             raise ValueError(
                 "this fit has no centre to subtract from newdata, because it was made from a "
@@ -294,21 +324,8 @@ class Fit(Interpretable):
         directions, scores = self._components_in(0), self._components_in(1)
         if scores is not None:
             scores = (
-                scores.map_partitions(_signed, signs) if is_dask(scores) else _signed(scores, signs)
+                scores.map_partitions(signed, signs) if is_dask(scores) else signed(scores, signs)
             )
-        changes = {name: _copied(getattr(self, name)) for name in ("sdev", "center", "scale")}
-        changes |= {self._FIELDS[0]: _signed(directions, signs), self._FIELDS[1]: scores}
+        changes = {name: copied(getattr(self, name)) for name in ("sdev", "center", "scale")}
+        changes |= {self._FIELDS[0]: signed(directions, signs), self._FIELDS[1]: scores}
         return replace(self, **changes)
-
-
-def _copied(field: Any) -> Any:
-    if isinstance(field, pd.Series):
-        return labelled_vector(as_floats(field).copy(), field.index, field.name)
-    return copy(field)
-
-
-def _signed(table: pd.DataFrame, signs: Floats) -> pd.DataFrame:
-    if (spare := len(table.columns) - len(signs)) != 0:
-        # One of the two tables has been cut.
-        signs = np.append(signs, [1.0] * spare)[: len(table.columns)]
-    return labelled(table.to_numpy(dtype=float) * signs, table.index, table.columns)

@@ -1,6 +1,6 @@
 """Principal components regression: least squares on the leading components."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -59,8 +59,10 @@ class Pcr:
     cv: pd.DataFrame | None
     #: The response on the fitted rows.
     _response: Floats
-    #: The slopes on the centred and scaled variables, which no change of sign affects.
-    _weights: Floats
+    #: The intercept, and the slopes on the components.
+    _params: Floats
+    #: A copy of ``components`` without scores, which no edit to that one reaches.
+    _basis: Prcomp
 
     @cached_property
     def ols(self) -> Any:
@@ -80,9 +82,8 @@ class Pcr:
         """The response predicted from raw new rows, or with no argument the fitted values."""
         if newdata is None:
             return self.fitted_values.copy()
-        scores = self.components.predict(newdata)
-        slopes = self._weights @ self.components.rotation.to_numpy()
-        predicted = self._response.mean() + scores.to_numpy() @ slopes
+        scores = self._basis.predict(newdata)
+        predicted = self._params[0] + scores.to_numpy() @ self._params[1:]
         return pd.Series(predicted, scores.index, name=self.fitted_values.name)
 
     def summary(self) -> Any:
@@ -177,8 +178,7 @@ def pcr(
         raise ValueError("the predictors are too large or too small to square: use scale=True")
 
     params, fitted = _least_squares(y, view)
-    weights = view.rotation.to_numpy() @ params[1:]
-    slopes = weights / view.scale
+    slopes = view.rotation.to_numpy() @ params[1:] / view.scale
     coefficients = labelled_vector(
         np.append(params[0] - slopes @ view.center, slopes),
         text_index(["(Intercept)", *names]),
@@ -186,7 +186,10 @@ def pcr(
     fitted_values, residuals = (
         labelled_vector(*complete.padded(part), name) for part in (fitted, y - fitted)
     )
-    return Pcr(formula, ncomp, coefficients, fitted_values, residuals, components, cv, y, weights)
+    basis = replace(components, x=None)._with_signs(np.ones(ncomp))
+    return Pcr(
+        formula, ncomp, coefficients, fitted_values, residuals, components, cv, y, params, basis
+    )
 
 
 def _least_squares(y: Floats, components: Components) -> tuple[Floats, Floats]:

@@ -59,11 +59,11 @@ class Prcomp(Fit):
     @checked_spelling
     def summary(self) -> Summary:
         """The components' standard deviations and shares of the variance, printed as in R."""
-        return Summary(self, self._importance(5), len(self.rotation.columns), 4)
+        return Summary(self, self._importance(5), len(self._components_in(0).columns), 4)
 
     def loadings(self, *, digits: int = 3, cutoff: float = 0.1, sort: bool = False) -> Loadings:
         """The rotation, printed as R prints loadings."""
-        return Loadings(self.rotation)(digits=digits, cutoff=cutoff, sort=sort)
+        return Loadings(self._components_in(0))(digits=digits, cutoff=cutoff, sort=sort)
 
     @checked_spelling
     def format(self, digits: int = 7, width: int = 80, print_x: bool = False) -> str:

@@ -217,7 +217,7 @@ def _note_rows(fit: Princomp, prepared: Prepared) -> None:
     fit.extras = fit.extras._replace(
         rows_from_zero=prepared.table.rows_from_zero, rows_are_bare=prepared.is_bare
     )
-    fit._remember_labels()
+    fit._mark_origin()
 
 
 def _labelled(found: Decomposition, variables: pd.Index, n_obs: int | None, call: str) -> Princomp:

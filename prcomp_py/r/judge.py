@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from prcomp_py.arrays import Floats
-from prcomp_py.engine.standardise import column_norms
+from prcomp_py.engine.standardise import column_norms, norm
 
 #: The package's promise for each standard deviation, relative to itself.
 _RELATIVE = 1e-10
@@ -55,7 +55,7 @@ def judge(ours: Fields, theirs: Fields) -> Findings:
     if found.faults:
         return found
     scale = 1.0 if ours.scale is None else ours.scale
-    offset = 0.0 if ours.center is None else _length(ours.center / scale)
+    offset = 0.0 if ours.center is None else norm(ours.center / scale)
     noise = _NOISE * ours.sdev[0] + _CENTRING_NOISE * offset
     allowed = _RELATIVE * ours.sdev + noise
     with np.errstate(all="ignore"):
@@ -123,7 +123,3 @@ def _nearest_turn(own: Floats, other: Floats) -> Floats:
     left, _, right = np.linalg.svd(own.T @ other)
     turn: Floats = left @ right
     return turn
-
-
-def _length(vector: Floats) -> float:
-    return float(column_norms(vector[:, None])[0])

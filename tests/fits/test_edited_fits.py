@@ -1,5 +1,8 @@
 """A fit's methods follow its fields when they are sorted, cut, renamed or added to."""
 
+import pickle
+
+import dask.array as da
 import numpy as np
 import pytest
 from hypothesis import given
@@ -81,5 +84,56 @@ def test_edits_that_cannot_be_followed():
 def test_a_regression_is_unmoved_by_flipping_its_components():
     cars = datasets.load("mtcars")
     model = pcr("mpg ~ .", cars, 2, True)
-    model.components.rotation = -model.components.rotation
+    model.components.rotation = -model.components.rotation.sort_values("PC2")
     assert_allclose(model.predict(cars), model.fitted_values)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda x: x.set_axis(np.random.default_rng(0).permutation(50)),
+        lambda x: x.rename(index=str).sort_values("PC1"),
+        lambda x: x.sort_values("PC1", ignore_index=True),
+        lambda x: x.set_axis(["crime", "urban"], axis=1).assign(id=1.0)[["id", "crime", "urban"]],
+        lambda x: x.rename(columns={"PC2": "urban"}).assign(g=1.0),
+    ],
+)
+@pytest.mark.parametrize("container", [np.asarray, da.from_array])
+def test_rows_keep_their_own_distances(edit, container):
+    fit = prcomp(container(ARRESTS.to_numpy()), scale=True, rank=2)
+    expected = fit.outliers(2).sort_values("t2")
+    fit.x = edit(fit.individuals().coord)
+    assert_allclose(fit.outliers(2).sort_values("t2")["distance"], expected["distance"])
+
+
+def test_variables_sorted_and_renamed_at_once():
+    fit = prcomp(ARRESTS, scale=True)
+    fit.rotation = fit.rotation.rename(index={"UrbanPop": "Urban"}).sort_values("PC1")
+    assert_allclose(fit.reconstruct(4)[["Murder", "Urban"]], ARRESTS[["Murder", "UrbanPop"]])
+
+
+def test_a_column_added_after_a_cut_is_not_a_component():
+    fit = prcomp(ARRESTS, scale=True)
+    fit.x = fit.x[["PC1", "PC2"]].assign(people=ARRESTS["UrbanPop"] * 1.0)
+    assert fit.individuals().coord.columns.tolist() == ["PC1", "PC2"]
+
+
+def test_more_components_can_be_assigned():
+    fit, whole = prcomp(ARRESTS, rank=2), prcomp(ARRESTS)
+    fit.rotation, fit.x = whole.rotation, whole.x
+    assert_same(fit.predict(ARRESTS), whole.x)
+    assert_same(fit.individuals().cos2, whole.individuals().cos2)
+
+
+def test_scores_that_are_given_labels_are_matched_by_them():
+    fit = prcomp(ARRESTS.to_numpy(), scale=True)
+    expected = fit.supplementary(ARRESTS["Murder"]).numeric.cor
+    fit.x.index = ARRESTS.index
+    assert_same(fit.supplementary(ARRESTS["Murder"].sort_values()).numeric.cor, expected)
+
+
+def test_dropped_scores_leave_no_row_names_in_a_pickle():
+    fit = prcomp(ARRESTS, rank=2)
+    assert_same(pickle.loads(pickle.dumps(fit)).outliers(2), fit.outliers(2))
+    fit.x = None
+    assert b"Alabama" not in pickle.dumps(fit)

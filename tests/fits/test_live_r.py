@@ -104,3 +104,10 @@ def test_a_fit_that_was_edited_in_r_opens(r, edit, tmp_path):
     r.r(f"f <- prcomp(USArrests, scale. = TRUE); {edit}; saveRDS(f, path)")
     expected = prcomp(datasets.load("USArrests"), scale=True).individuals().cos2
     assert_allclose(read_rds(tmp_path / "fit.rds").individuals().cos2, expected)
+
+
+def test_new_rows_in_a_covmat_fit_from_r(r, tmp_path):
+    r.globalenv["path"] = str(tmp_path / "fit.rds")
+    r.r("w <- cov.wt(USArrests[1:20, ]); saveRDS(princomp(USArrests, covmat = w), path)")
+    expected = np.array(r.r("mahalanobis(USArrests, w$center, w$cov)"))
+    assert_allclose(read_rds(tmp_path / "fit.rds").outliers(4)["t2"], expected)

@@ -175,3 +175,8 @@ def test_align_refuses_another_analysis(arrests, fit):
         fit.align(NUMBERS * np.nan)
     with pytest.raises(ValueError, match=r"'O\.5' in row 'Rape'"):
         fit.align({"PC1": {"Rape": "O.5"}})
+
+
+def test_flip_of_many_rows():
+    fit = prcomp(make_table("plain", 1, 150_000, 4))
+    assert fit.flip(2).x.equals(fit.x * [1, -1, 1, 1])

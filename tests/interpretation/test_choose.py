@@ -118,3 +118,12 @@ def test_a_total_does_not_make_every_component_worth_keeping(place):
 def test_shares_without_structure_keep_no_component():
     shares = np.random.default_rng(0).dirichlet(np.ones(8), 200)
     assert choose_components(shares).counts["cross_validation"] == 0
+
+
+def test_exact_relations_that_are_not_totals_are_structure():
+    random = np.random.default_rng(0)
+    exact = random.normal(size=(100, 6)) @ random.normal(size=(6, 8))
+    assert choose_components(exact).counts["cross_validation"] == 6
+    parts = random.normal(size=(200, 2)) @ random.normal(size=(2, 9))
+    parts += 0.3 * random.normal(size=parts.shape)
+    assert choose_components(np.c_[parts.sum(axis=1), parts]).counts["cross_validation"] == 2

@@ -48,8 +48,7 @@ def appendix_of(
         "n_obs": None if extras.n_obs is None else int(extras.n_obs),
         "total_sdev": extras.total_sdev,
         "rows_from_zero": bool(extras.rows_from_zero),
-        "rows_are_bare": extras.rows_are_bare,
-        "is_from_matrix": extras.is_from_matrix,
+        "rows_are_bare": components.rows_are_bare,
         "call": fit.call,
         "design": fit.design and fit.design.to_state(),
         "labels": labels,
@@ -86,7 +85,7 @@ def restore(fit: Fit, appendix: Value) -> None:
         total and float(total),
         bool(facts["rows_from_zero"]),
         bool(facts.get("rows_are_bare")),
-        bool(facts.get("is_from_matrix")),
+        fit.extras.is_from_matrix,
     )
     if isinstance(fit.call, SavedCall) and facts["call"] is not None:
         fit.call = SavedCall.of(facts["call"], fit.call.language)

@@ -64,6 +64,8 @@ def as_fit(saved: Vector) -> Prcomp | Princomp:
         fit = Prcomp(sdev=sdev, rotation=rotation, x=scores, **shared)
     if isinstance(call := fields.get("call"), Language):
         fit.call = SavedCall.of(call_text(call), call)
+        is_from_matrix = any(argument[0].keyword == "covmat" for argument in call.arguments())
+        fit.extras = fit.extras._replace(is_from_matrix=is_from_matrix)
         fit.design = recovered_design(call, as_text(rotation.index))
     return fit
 

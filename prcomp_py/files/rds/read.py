@@ -81,7 +81,7 @@ def read_rds(
         fit = as_fit(value)
         if appendix:
             restore(fit, appendix)
-            fit._remember_labels()
+            fit._mark_origin()
         return fit
 
 

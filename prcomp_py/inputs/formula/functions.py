@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from prcomp_py.arrays import Floats
+from prcomp_py.engine.standardise import column_norms
 
 MOST_DEGREE = 30
 
@@ -97,6 +98,4 @@ def orthogonal_polynomials(x: Floats, constants: Sequence[float]) -> Floats:
 
 
 def _length(vector: Floats) -> float:
-    """The Euclidean length, without squaring anything huge or tiny."""
-    largest = float(np.abs(vector).max())
-    return largest and largest * float(np.linalg.norm(vector / largest))
+    return float(column_norms(vector[:, None])[0])
