@@ -1,12 +1,13 @@
 """Tables pasted from a console are the tables that were printed."""
 
+from contextlib import nullcontext
 from io import StringIO
 
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from prcomp_py import datasets, read_table
+from prcomp_py import PrcompWarning, datasets, read_table
 from tests.tables import fixture
 
 R = fixture("printouts")
@@ -34,11 +35,51 @@ def test_counts_with_named_axes(case):
     "table", [CARS, CARS.rename_axis("model"), pd.crosstab(CARS["cyl"], CARS["carb"])]
 )
 def test_pandas_frames(table, width):
-    expected = table.rename(index=str, columns=str).rename_axis(index=None, columns=None)
-    assert_frame_equal(
-        read_table(StringIO(table.to_string(line_width=width))), expected, check_dtype=False
+    warned = (
+        pytest.warns(PrcompWarning, match="only a label") if table.index.name else nullcontext()
     )
+    expected = table.rename(index=str, columns=str).rename_axis(index=None, columns=None)
+    with warned:
+        found = read_table(StringIO(table.to_string(line_width=width)))
+    assert_frame_equal(found, expected, check_dtype=False)
 
 
 def test_a_row_of_gaps_is_not_a_row_of_types():
     assert len(read_table(StringIO("    a    b\n    x    y\n <NA> <NA>\n    x    z\n"))) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "columns", "rows"),
+    [
+        ("height weight\n   170     65\n   182     80\n", ["height", "weight"], [1, 2]),
+        (
+            "site    sbp   pH\nSite 1  565  7.1\nSite 2  614  6.8\n",
+            ["sbp", "pH"],
+            ["Site 1", "Site 2"],
+        ),
+        (
+            "     Week 1 Week 2\nOhio    1.5    2.5\nUtah    3.5    4.1\n"
+            "     Week 3\nOhio    6.1\nUtah    4.7\n",
+            ["Week 1", "Week 2", "Week 3"],
+            ["Ohio", "Utah"],
+        ),
+        (",mean,mean\n,x,y\ng,,\na,1.5,4.5\nb,4.0,4.5\n", ["x", "y"], ["a", "b"]),
+        ("        Q1  Q2\n(0, 1]   4   1\n(1, 2]   1   7\n", ["Q1", "Q2"], ["(0, 1]", "(1, 2]"]),
+        ("# name x y\n\nA 4.5 1\nB 1.2 1\n", ["x", "y"], ["A", "B"]),
+        ("  Rep 1 Rep 2\n1 21    6.03 \n2 17    2.44 \n", ["Rep 1", "Rep 2"], [1, 2]),
+        (
+            ">>> df.head()\n     sp1  sp2\nS01    0    6\nS02    1   11\n",
+            ["sp1", "sp2"],
+            ["S01", "S02"],
+        ),
+        (
+            "     +-------+\n     | a   b |\n     |-------|\n"
+            "  1. | 1   5 |\n  2. | 3   4 |\n     +-------+\n",
+            ["a", "b"],
+            [1, 2],
+        ),
+    ],
+)
+def test_other_programs_listings(text, columns, rows):
+    table = read_table(StringIO(text))
+    assert (table.columns.tolist(), table.index.tolist()) == (columns, rows)

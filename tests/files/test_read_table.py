@@ -91,6 +91,8 @@ def test_untidy_files(text):
         (CLEAN + "Source: the till,,,\n", "notes below the table, from line 5"),
         (CLEAN + "\n* rounded, by hand\n", "notes below the table, from line 6"),
         (CLEAN.replace(",", " ") + "Source: the till, 2020\n", "notes below"),
+        ("1,2\n3,4\n5,7\n\n" + CLEAN, "line 1 begins rows of numbers"),
+        (",One,Two,Three\n" + CLEAN, "could both name the columns"),
         (CLEAN + "Total,6.75,7,60\n", "summary.*'Total'"),
         (CLEAN.replace("\n", ",\n").replace("c,", "c,remarks"), "no values: 'remarks'"),
     ],
@@ -138,7 +140,7 @@ def test_encodings(encoding, names):
     [
         ("1,2,3\n4,5,6\n7,8,10\n", [[1, 2, 3], [4, 5, 6], [7, 8, 10]]),
         ("1,5;2,5\n3,5;4\n", [[1.5, 2.5], [3.5, 4]]),
-        ("A title\n 1.5  2\n 3.5 10\n", [[1.5, 2], [3.5, 10]]),
+        ("A long title\n 1.5  2\n 3.5 10\n", [[1.5, 2], [3.5, 10]]),
         (",2,3\n4,5,7\n1,0,2\n", [[np.nan, 2, 3], [4, 5, 7], [1, 0, 2]]),
         ("1,,\n4,5,7\n1,0,2\n", [[1, np.nan, np.nan], [4, 5, 7], [1, 0, 2]]),
         ("NA,NA\n4,5\n1,0\n", [[np.nan, np.nan], [4, 5], [1, 0]]),
@@ -175,6 +177,7 @@ def test_numbers_as_column_names(header):
         "Subject,0,15,30,60,120\nA,81,120,140,130,90\nB,85,125,160,140,100\n"
         "C,90,110,130,120,85\nD,78,130,150,135,95\n",
         "Seed,3,5,10,25\nA,4.51,10.89,28.72,60.92\nB,4.55,10.92,29.07,63.39\nC,4.79,11.37,30.21,64.1",
+        "sample,100,50,25,12.5\nS1,19.4,11.7,10.8,30.5\nS2,23.0,29.5,20.7,25.8\n",
         ",3,4,5\n4,1,8,2\n6,2,4,1\n8,12,0,2\n",
     ],
 )
@@ -314,13 +317,15 @@ def test_a_mistyped_cell_is_named(cell, row, column):
         (",a,b\nA,1,2\nB,2,2\nC,3,5\nD,1,1\nWorld,7,10\n", "line 6 is the sum"),
         (",7,4,5\n4,1,8,2\n6,2,4,1\n8,12,0,2\n", "header=True"),
         ("id,Pb,Cd\nA,ND,BDL\nB,2.2,0.1\nC,3.2,0.7\n", 'line 1 and line 2.*na_values="ND"'),
-        ("x,1,2\ny,3,4\nz,5,7\n\na,b,c,d,e\n" + "1,2,3,4,4\n" * 4, "line 1 begins.*skip=3"),
+        ("x,1,2\ny,3,4\nz,5,7\na,b,c,d,e\n" + "1,2,3,4,4\n" * 4, "line 1 begins.*skip=3"),
         (
             "id kind n m\n1 a Adult, Egg 3.5 4\n2 b c Adult, Egg 2.5 7\n3 a Adult, Egg 1 2\n",
             "did not have",
         ),
         ("     a b\n  1: 1 2\n  2: 3 1\n ---    \n101: 4 4\n", "line 4 says that only part"),
         (repr(pd.DataFrame(np.eye(2, 99))), "only part"),
+        ("[[5 5 2]\n [9 6 1]\n [3 4 7]]", "printed array"),
+        ("lot,0,1,10\nS1,9,1,8\nS2,3,29,20\nS3,7,8,22\n", "header=True"),
         ("a,b\n", "no rows"),
         ("", "empty"),
         (",,\n \n", "empty"),

@@ -16,7 +16,7 @@ def split_aligned(header: str, lines: list[str]) -> list[list[str]] | None:
     """Cut at the gutters between the columns, if the lines are laid out under the header."""
     indent = len(header) - len(header.lstrip(" "))
     width = max(map(len, [header, *lines])) + 1
-    if not indent or '"' in header or not lines or width * len(lines) > _MOST_CHARACTERS:
+    if '"' in header or not lines or width * len(lines) > _MOST_CHARACTERS:
         return None
     ends = _column_ends(header, lines, width)
     if ends is None:
@@ -54,15 +54,17 @@ def _column_ends(header: str, lines: list[str], width: int) -> list[int] | None:
     names = [name.span() for name in _NAME.finditer(header)]
 
     def is_flush_left(start: int) -> bool:
-        return everywhere[start] and not somewhere[start - 1]
+        return everywhere[start] and not (start and somewhere[start - 1])
 
     ends, start = [], names[0][0]
-    for (_, end), (following, _) in pairwise(names):
+    for (_, end), (following, next_end) in pairwise(names):
         gutters = [at for at in range(end, following) if not somewhere[at]]
         is_flush_right = everywhere[end - 1] and not somewhere[end]
         # Text that starts under its name can run on past it, spaces and all.
         is_running_on = is_flush_left(start) and not is_flush_right
         if not gutters or not any(somewhere[start : (cut := gutters[-1 if is_running_on else 0])]):
+            continue
+        if is_running_on and following - end == 1 and not any(somewhere[following:next_end]):
             continue
         # A space inside a name may happen to line up with one inside some cells of text.
         is_plain = following - end > 1 or is_flush_right

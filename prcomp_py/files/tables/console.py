@@ -3,12 +3,13 @@
 import re
 from itertools import pairwise
 
+from prcomp_py.errors import quoted, warn
 from prcomp_py.files.tables.words import is_value, words
 from prcomp_py.files.tables.wrapped import Line
 
 _KNITTED = re.compile(r"(##|#>)( |$)")
-#: R's prompt, but not a row that is labelled ``> 65``.
-_PROMPT = re.compile(r">(?!\W*\d|.*[,;\t][-\d.]+$)( |$)")
+#: Python's or R's prompt, but not a row that is labelled ``> 65``.
+_PROMPT = re.compile(r"(>>>|>(?!\W*\d|.*[,;\t][-\d.]+$))( |$)")
 _DECORATION = re.compile(
     r"```|\s*(<(?!NA>)\w+(\[[^]]*\])?>\s+)+$|(?=[-=_─|:+\s]*$).*(---|===|___|───)"
 )
@@ -17,6 +18,9 @@ _CUT_SHORT = re.compile(
 )
 #: A data.table's rows are numbered like this, and those that it leaves out are a rule.
 _COUNTED_ROW = re.compile(r"(##|#>)?\s*\d+: ")
+#: Stata numbers its rows outside a box.
+_STATA_ROW, _STATA_TOP = re.compile(r"\s*1\. \|"), 10
+_STATA_BOX = re.compile(r"^\s*(\d+\. )?\|(.*)\|")
 MOST_TITLES = 5
 
 
@@ -24,6 +28,8 @@ def undecorated(lines: list[str]) -> list[str]:
     """Blank out prompts, rules, code fences and rows of types, and take off knitr's prefix."""
     kept, after_prompt = lines.copy(), -1
     for at, line in enumerate(lines):
+        if line.startswith(("[[", "array([[")) and not line.startswith("[[1]]"):
+            raise ValueError(f"line {at + 1} begins a printed array: save it with numpy.savetxt()")
         if line[:1].isalnum() or line[:1] == '"':
             continue
         if "---" in line and at and _COUNTED_ROW.match(kept[at - 1]) and not re.search(r"\w", line):
@@ -34,6 +40,8 @@ def undecorated(lines: list[str]) -> list[str]:
             kept[at], after_prompt = "\n", at + 1
         elif _DECORATION.match(line):
             kept[at] = "\n"
+    if any(map(_STATA_ROW.match, kept[:_STATA_TOP])):
+        kept = [_STATA_BOX.sub(r" \2", line) for line in kept]
     if all(_KNITTED.match(line) for line in kept if line.strip()):
         kept = [line[3:] or "\n" for line in kept]
     return kept
@@ -52,7 +60,8 @@ def without_extra_headers(lines: list[Line]) -> list[Line]:
         if size := _r_corner(texts[at], texts[at + 1 :]):
             return [*lines[:at], _blanked(lines[at + 1], size), *lines[at + 2 :]]
         if size := _pandas_corner(*texts[at : at + 3]):
-            name = texts[at + 1]
+            number, name = lines[at + 1]
+            warn(f"left out line {number}, which has only a label: {quoted(name[:60])}")
             pairs = zip(lines, [*texts[1:], ""], strict=True)
             kept = [_blanked(line, size) if below == name else line for line, below in pairs]
             return [line for line in kept if line[1] != name]

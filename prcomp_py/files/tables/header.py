@@ -13,6 +13,11 @@ from prcomp_py.files.tables.grid import Grid
 _ROWS_COMPARED, _COLUMNS_COMPARED = 30, 50
 _TOO_MANY_FOR_CHANCE = 8
 _YEARS = range(1800, 2101)
+#: What people write above the names of their rows.
+_CORNER = re.compile(
+    r"(?i)((sample|subject|patient|animal|plant|gene|well|site|row)[ ._]?)?(id|name|no)?s?"
+    r"|time|dose|day|week|conc\w*|dilution|treatment|group|species|compound|strain"
+)
 _ASK = "pass header=True if the line names the columns, or header=False if it is data"
 
 
@@ -40,6 +45,11 @@ def is_header(grid: Grid, width: int, numeric: list[int], na_values: Sequence[st
     values = np.array([[_rough(row[column]) for column in compared] for row in [first, *below]])
     has_labels = any(first[column] for column in set(range(width)) - set(numeric))
     verdict = _are_names(values[0], values[1:], has_labels)
+    is_scale = left not in numeric and len(compared) > 2 and _is_ordered(values[0])
+    if is_scale and first[left] and _CORNER.fullmatch(first[left]):
+        verdict = True
+    elif is_scale and verdict is False and _is_unlike(first[left], beside):
+        verdict = None
     if has_corner and verdict is not True and _could_name_rows(beside):
         verdict = _is_rising(values[0]) or None
     line = grid.lines[0]
@@ -55,6 +65,12 @@ def _are_row_names(cells: list[str]) -> bool:
     if all(cell.isascii() and cell.isdigit() for cell in cells):
         return len(cells) > 1 and bool((np.diff([float(cell) for cell in cells]) == 1).all())
     return all(cells) and not any(map(is_number, cells))
+
+
+def _is_unlike(label: str, others: list[str]) -> bool:
+    """Whether the label breaks a pattern of the others, such as ``S1``, ``S2``."""
+    first, *shapes = (re.sub(r"\d+", "0", text) for text in (label, *others))
+    return len(set(shapes)) == 1 < len(set(others)) and first != shapes[0]
 
 
 def _could_name_rows(cells: list[str]) -> bool:
@@ -78,9 +94,11 @@ def _are_names(first: Floats, below: Floats, has_labels: bool) -> bool | None:
     if not _is_series(first) or 2 * sum(map(_is_series, below)) >= len(below):
         if len(first) >= _TOO_MANY_FOR_CHANCE and _is_ordered(first):
             return True if far else False if any(map(_is_ordered, below)) else None
-        if (signs := _signs_of_a_scale(first, below)) > 1 and has_labels:
+        signs = max(_signs_of_a_scale(way * first, way * below) for way in (1, -1))
+        if signs > 1 and has_labels:
             return True
-        return None if signs or (far and (_is_ordered(first) or len(below) > 4)) else False
+        is_doubtful = signs + has_labels > 1 or (far and (_is_ordered(first) or len(below) > 4))
+        return None if is_doubtful else False
     if _are_years(first):
         return None if any(map(_are_years, below)) else True
     odd_ones_out = (first % 1 == 0).all() and (below % 1 > 0).mean() > 0.5

@@ -37,8 +37,17 @@ def find_body(grid: Grid, options: Options) -> Body:
         raise ValueError("there is no table: the input is empty")
     width, numeric = _survey(grid)
     header, start = _find_top(grid, width, numeric, options)
-    _refuse_table_above(grid[: start if header is None else header])
+    _check_titles(grid, start if header is None else header, has_header=header is not None)
     names = [] if header is None else grid.row(header)
+    if (
+        header
+        and not names[0]
+        and not grid.row(header - 1)[0]
+        and start < len(grid)
+        and not any(grid.row(start)[1:])
+    ):
+        # Under two rows of headings, pandas gives the rows' name a line of its own.
+        names[0], start = grid.row(start)[0], start + 1
     rows = grid[start:]
     if options.skip_footer is None:
         rows = _without_footnotes(rows, width, numeric)
@@ -62,19 +71,22 @@ def find_body(grid: Grid, options: Options) -> Body:
     return Body(names, columns, rows.lines, header is not None and names[first] in ROW_NAME_HEADERS)
 
 
-def _refuse_table_above(titles: Grid) -> None:
-    """Lines that are passed over as titles must not be a table of their own."""
+def _check_titles(grid: Grid, top: int, has_header: bool) -> None:
+    """Lines that are passed over as titles must not be a table of their own, unseen."""
     run = 0
-    for at in range(len(titles)):
-        cells = titles.row(at)
-        is_like_last = at > 0 and titles.lengths[at] == titles.lengths[at - 1]
+    for at in range(top):
+        cells = grid.row(at)
+        is_like_last = at > 0 and grid.lengths[at] == grid.lengths[at - 1]
         is_data = sum(map(is_number, cells)) > 1 and not cells[0].startswith("#")
         run = (run if is_like_last else 0) + 1 if is_data else 0
         if run == _ROWS_OF_A_TABLE:
+            about = f"line {grid.lines[at + 1 - run]} begins rows of numbers unlike the table's"
+            if has_header and grid.lines[top] > grid.lines[top - 1] + 1:
+                return warn(f"{about}, and they are left out")
             raise ValueError(
-                f"line {titles.lines[at + 1 - run]} begins rows of numbers that do not fit the "
-                f"table below them: correct them, or pass skip={titles.lines[-1]} to leave them out"
+                f"{about}: correct them, or pass skip={grid.lines[top - 1]} to leave them out"
             )
+    return None
 
 
 def _are_measurements(cells: pa.Array) -> bool:
@@ -148,12 +160,15 @@ def _find_top(
         return is_as_long and is_next and variety(row) == variety(row + 1)
 
     if best > first and is_rival(best - 1):
-        line = grid.lines[best]
+        line, above = grid.lines[best], _squared(grid.row(best - 1), width)
         cell = next(filter(None, (_squared(grid.row(best), width)[at] for at in numeric)))
-        raise ValueError(
+        doubt = (
             f"line {line - 1} and line {line} could both name the columns: pass skip={line - 1} if "
             f'the first is a title, or na_values="{cell}" for each word of the second that is a gap'
         )
+        if above[0] or grid.lines[best - 1] in grid.text_lines:
+            raise ValueError(doubt)
+        warn(f"{doubt}. The second is used")
     start = best + 1
     while start in run and is_units(start):
         warn(f"left out line {grid.lines[start]}, which gives units or a second header")

@@ -33,7 +33,7 @@ def find_separator(lines: list[str], decimal: str | None) -> str:
     if any(mark in text for mark in " \t;|") or not text.isascii():
         sample = _without_false_marks(sample, header)
     marks = [mark for mark in _SEPARATORS if 2 * sum(mark in line for line in sample) > len(sample)]
-    if len(marks) == 1 and _is_inside_text(marks[0], sample, header):
+    if marks and all(_is_inside_text(mark, sample, header) for mark in marks):
         return " "
     # R's header is one cell short, which the sniffer would hold against its separator.
     if len(marks) < 2 or any(marks[0] in line for line in header):
@@ -71,7 +71,7 @@ def _is_inside_text(mark: str, rows: list[str], header: list[str]) -> bool:
         is_number(cell.strip()) for line in rows for cell in line.split(mark)
     ):
         return False
-    return all(sum(map(is_number, line.split())) > 1 for line in rows)
+    return all(sum(map(is_number, line.split())) > 1 for line in rows if mark in line)
 
 
 def _is_one_column_with_commas(lines: list[str], decimal: str | None) -> bool:

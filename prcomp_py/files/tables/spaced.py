@@ -66,14 +66,21 @@ def _split_lines(lines: list[str], start: int) -> list[list[str]]:
         highest -= 1
     for header in range(highest, min(start + 1, highest + MOST_TITLES, len(lines))):
         is_under_names = header > highest and len(rows[header - 1]) == len(rows[header])
-        if is_under_names and not is_value(rows[header][0]):
+        # At the margin, only an uneven rectangle needs cutting by position.
+        is_cut = lines[header].startswith(" ") or (
+            len(set(map(len, lines[header:]))) == 1 < len(set(map(len, rows[header:])))
+        )
+        if is_under_names or not is_cut:
             continue
         if aligned := split_aligned(lines[header], lines[header + 1 :]):
             return [[line] for line in lines[:header]] + aligned
-    if _is_even(rows[top:]):
+    if len(set(map(len, rows[top:]))) == 1:
         return rows
     wide_apart = [re.split(r"\s{2,}|\t", line.strip()) for line in lines]
     is_split = len(wide_apart[-1]) > 1 and has_single_values(wide_apart[start:])
+    is_whole = is_split and len(set(map(len, wide_apart[top:]))) == 1
+    if not is_whole and _is_even(rows[top:]):
+        return rows
     if is_split and _is_even(wide_apart[top:]):
         return wide_apart
     return rows[:start] + _with_labels_joined(rows[start:], rows[top])

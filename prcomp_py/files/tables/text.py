@@ -58,8 +58,9 @@ def _without_comments(lines: list[str]) -> list[str]:
     """Blank out the comments at the top, but for the header that NumPy writes as one."""
     top = next((at for at, line in enumerate(lines) if line.strip() and line[:2] != "# "), 0)
     kept = ["\n"] * top + lines[top:]
-    if top and len(words(header := lines[top - 1][2:])) == len(row := words(lines[top])):
-        kept[top - 1] = header if all(map(is_number, row)) else "\n"
+    last = next((at for at in reversed(range(top)) if lines[at].strip()), None)
+    if last is not None and any(map(is_number, row := words(lines[top]))):
+        kept[last] = lines[last][2:].lstrip() if len(words(lines[last][2:])) == len(row) else "\n"
     return kept
 
 

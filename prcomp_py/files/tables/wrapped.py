@@ -1,6 +1,7 @@
 """The blocks into which R and pandas wrap a table that is too wide for the console."""
 
 from collections.abc import Callable
+from itertools import takewhile
 from typing import TypeAlias
 
 from prcomp_py.files.tables.words import is_value, words
@@ -15,9 +16,12 @@ def labelled_blocks(lines: list[Line]) -> list[list[Line]]:
 
     def starts_a_block(top: int, size: int) -> bool:
         header, row = words(lines[top][1]), words(lines[top + 1][1])
+        has_corner = not lines[top][1][
+            : lines[top + 1][1].index(labels[top + 1]) + len(labels[top + 1])
+        ].strip()
         return (
-            labels[top] != labels[0]
-            and (len(header) < len(row) or not (is_value(header[-1]) or is_value(header[0])))
+            header != words(lines[0][1])
+            and (has_corner or len(header) < len(row) or not any(map(is_value, header)))
             and labels[top + 1 : top + size] == labels[1:size]
         )
 
@@ -27,13 +31,14 @@ def labelled_blocks(lines: list[Line]) -> list[list[Line]]:
 def bare_blocks(lines: list[Line]) -> list[list[Line]]:
     """Blocks without row labels. Each is a rectangle, since R sets every cell flush right."""
     lengths = [len(line) for _, line in lines]
+    last_run = len(list(takewhile(lengths[-1].__eq__, reversed(lengths))))
 
     def starts_a_block(top: int, size: int) -> bool:
         header, row = words(lines[top][1]), words(lines[top + 1][1])
+        is_worded = not any(map(is_value, header)) and any(map(is_value, row))
         return (
-            not any(map(is_value, header))
-            and header != words(lines[0][1])
-            and (lengths[top] != lengths[top - 1] or any(map(is_value, row)))
+            header != words(lines[0][1])
+            and (is_worded or lengths[top] != lengths[top - 1] or size == last_run)
             and all(len(set(lengths[at : at + size])) == 1 for at in (0, top))
         )
 
