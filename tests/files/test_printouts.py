@@ -51,6 +51,12 @@ def test_a_row_of_gaps_is_not_a_row_of_types():
 @pytest.mark.parametrize(
     ("text", "columns", "rows"),
     [
+        ("Q1  Q2\nOhio       1   2\nNew York   4   3\n", ["Q1", "Q2"], ["Ohio", "New York"]),
+        (
+            "Scans: 16\n\nsite    a  b\nSite 1  2  1\nSite 2  2  3\n",
+            ["a", "b"],
+            ["Site 1", "Site 2"],
+        ),
         ("height weight\n   170     65\n   182     80\n", ["height", "weight"], [1, 2]),
         (
             "site    sbp   pH\nSite 1  565  7.1\nSite 2  614  6.8\n",

@@ -27,6 +27,8 @@ def split_aligned(header: str, lines: list[str]) -> list[list[str]] | None:
     )
     if not has_single_values([row[1:] for row in rows]) or _has_run_together(names, rows):
         return None
+    if not any(row[-1] for row in rows) and header[: spans[-1][0] + 2].endswith(f" {names[-1][0]}"):
+        return None
     names = [name[1:-1] if name[:1] == name[-1:] == "`" else name for name in names[1:]]
     return [names, *(rows if any(row[0] for row in rows) else (row[1:] for row in rows))]
 
@@ -42,7 +44,7 @@ def _label_end(lines: list[str], indent: int, first_end: int) -> int:
     if not gutters:
         return 0
     is_text = not all(is_value(line[gutters[-1] : first_end].strip()) for line in lines)
-    are_counted = all(line[: gutters[0]].strip(" :[,]").isdigit() for line in lines)
+    are_counted = all(line[: gutters[0]].strip(" :.[,]").isdigit() for line in lines)
     return gutters[0 if is_text and are_counted else -1]
 
 

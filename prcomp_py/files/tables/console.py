@@ -85,7 +85,9 @@ def _r_corner(above: str, table: list[str]) -> int:
 
 def _pandas_corner(header: str, name: str, row: str) -> int:
     """The width of the axes' names, if the rows' name has a line to itself, as from pandas."""
-    if len(header) != len(row) or len(name) >= len(row) or " " in name or is_value(name):
+    if len(header) != len(row) or len(name) >= len(row) or is_value(name):
+        return 0
+    if " " in name and header[: len(name)].strip():
         return 0
     size = max(len(name), len(header.partition(" ")[0]))
     return size if header[size : size + 2] == "  " and len(words(row)) > 1 else 0

@@ -5,7 +5,7 @@ import re
 
 from prcomp_py.errors import quoted
 from prcomp_py.files.tables.cells import is_number
-from prcomp_py.files.tables.words import QUOTED
+from prcomp_py.files.tables.words import QUOTED, is_value
 
 _SAMPLE_CHARACTERS = 2000
 _SEPARATORS = "\t;|,"
@@ -71,7 +71,7 @@ def _is_inside_text(mark: str, rows: list[str], header: list[str]) -> bool:
         is_number(cell.strip()) for line in rows for cell in line.split(mark)
     ):
         return False
-    return all(sum(map(is_number, line.split())) > 1 for line in rows if mark in line)
+    return all(sum(map(is_value, line.split())) > 1 for line in rows if mark in line)
 
 
 def _is_one_column_with_commas(lines: list[str], decimal: str | None) -> bool:

@@ -1,7 +1,7 @@
 """Tables whose cells are set apart by spaces, as R prints them and as books do."""
 
 import re
-from itertools import takewhile
+from itertools import groupby, takewhile
 from statistics import mode
 
 from prcomp_py.errors import listed, warn
@@ -23,7 +23,25 @@ def split_paste(lines: list[str]) -> list[Row]:
         for find_blocks, labels in ((labelled_blocks, 1), (bare_blocks, 0)):
             if blocks := find_blocks(numbered[top:]):
                 return _side_by_side([_split_block(block, 1) for block in blocks], labels)
-    return _split_block(numbered, start)
+    table = _amid_prose(numbered)
+    prose = [
+        (number, [line.strip()])
+        for number, line in numbered
+        if not table[0][0] <= number <= table[-1][0]
+    ]
+    return sorted(prose + _split_block(table, _first_with_numbers(table)))
+
+
+def _amid_prose(lines: list[Line]) -> list[Line]:
+    """The one paragraph that is set out in columns, if it has its own header; or else all."""
+    paragraphs = (
+        [line for _, line in group]
+        for _, group in groupby(enumerate(lines), lambda pair: pair[1][0] - pair[0])
+    )
+    tables = [part for part in paragraphs if any("  " in text.strip() for _, text in part)]
+    if len(tables) == 1 and len(tables[0]) > 2 and not any(map(is_value, words(tables[0][0][1]))):
+        return tables[0]
+    return lines
 
 
 def _spaced(line: str) -> str:
@@ -60,30 +78,35 @@ def _split_lines(lines: list[str], start: int) -> list[list[str]]:
     """Use the first way of splitting that gives an even table."""
     rows = [words(line) for line in lines]
     top = max(start - 1, 0)
-    # Gaps can hide where the numbers begin, but a printout's lines are all of one length.
-    highest = top
-    while highest and len(lines[highest - 1]) == len(lines[highest]) == len(lines[-1]):
-        highest -= 1
-    for header in range(highest, min(start + 1, highest + MOST_TITLES, len(lines))):
-        is_under_names = header > highest and len(rows[header - 1]) == len(rows[header])
-        # At the margin, only an uneven rectangle needs cutting by position.
-        is_cut = lines[header].startswith(" ") or (
-            len(set(map(len, lines[header:]))) == 1 < len(set(map(len, rows[header:])))
-        )
-        if is_under_names or not is_cut:
-            continue
-        if aligned := split_aligned(lines[header], lines[header + 1 :]):
-            return [[line] for line in lines[:header]] + aligned
-    if len(set(map(len, rows[top:]))) == 1:
-        return rows
     wide_apart = [re.split(r"\s{2,}|\t", line.strip()) for line in lines]
     is_split = len(wide_apart[-1]) > 1 and has_single_values(wide_apart[start:])
     is_whole = is_split and len(set(map(len, wide_apart[top:]))) == 1
-    if not is_whole and _is_even(rows[top:]):
+    is_ragged = len(set(map(len, rows[top:]))) > 1
+    if is_whole and is_ragged and not lines[top].startswith(" "):
+        return wide_apart
+    if aligned := _by_position(lines, rows, start):
+        return aligned
+    if _is_even(rows[top:]) and not (is_whole and is_ragged):
         return rows
     if is_split and _is_even(wide_apart[top:]):
         return wide_apart
     return rows[:start] + _with_labels_joined(rows[start:], rows[top])
+
+
+def _by_position(lines: list[str], rows: list[list[str]], start: int) -> list[list[str]] | None:
+    """Cut under the first line near the top that the rest is laid out under."""
+    # Gaps can hide where the numbers begin, but a printout's lines are all of one length.
+    top = max(start - 1, 0)
+    while top and len(lines[top - 1]) == len(lines[top]) == len(lines[-1]):
+        top -= 1
+    for header in range(top, min(start + 1, top + MOST_TITLES, len(lines))):
+        if header > top and len(rows[header - 1]) == len(rows[header]):
+            continue  # A row of data, under its names.
+        is_uneven = len(set(map(len, lines[header:]))) == 1 < len(set(map(len, rows[header:])))
+        may_head = lines[header].startswith(" ") or (is_uneven and header == top)
+        if may_head and (aligned := split_aligned(lines[header], lines[header + 1 :])):
+            return [[line] for line in lines[:header]] + aligned
+    return None
 
 
 def _is_even(rows: list[list[str]]) -> bool:

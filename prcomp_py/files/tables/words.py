@@ -18,7 +18,7 @@ def words(line: str) -> list[str]:
 
 def is_value(word: str) -> bool:
     """Whether the word is a number or a gap."""
-    return word in GAPS or is_number(word)
+    return word in GAPS or word == "NaN" or is_number(word)
 
 
 def has_single_values(rows: list[list[str]]) -> bool:
