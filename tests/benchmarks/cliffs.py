@@ -89,12 +89,23 @@ def conditioning():
         print_row(f"{n:,} × {p}", seconds(ours), f"{time / ours:.1f}", f"{error.max():.2f}")
 
 
+def close_calls():
+    print_heading("With a pair of indicators", "Ours", "× R", "× scikit-learn")
+    for n, p in [(20_000, 8), (1_000_000, 20)]:
+        table = make_table(n, p)
+        table[:, :2] = np.eye(2)[np.random.default_rng(1).integers(2, size=n)]
+        frame = pd.DataFrame(table)
+        ours, peer = (best_time(partial(fit, frame)) for fit in (prcomp, PCA().fit_transform))
+        in_r = run_r("cat(best_time(prcomp(d)))", table)[0]
+        print_row(f"{n:,} × {p}", seconds(ours), f"{in_r / ours:.1f}", f"{peer / ours:.1f}")
+
+
 def growth():
     small, large = (best_time(partial(prcomp, make_table(n, 20))) for n in (10**6, 10**7))
     print(f"\nTen times the rows, from 1,000,000 × 20, take {large / small:.1f} times as long.")
 
 
 if __name__ == "__main__":
-    for part in (shapes, forms, conditioning, growth):
+    for part in (shapes, forms, conditioning, close_calls, growth):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

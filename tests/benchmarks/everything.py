@@ -6,15 +6,19 @@ them; everything else by the R in PRCOMP_RSCRIPT_45.
 
 import contextlib
 import os
+import pickle
 import subprocess
 import sys
 import tempfile
 import warnings
 from functools import partial
+from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 import prcomp_py
 from prcomp_py.sklearn import PrcompTransformer
@@ -29,7 +33,7 @@ from tests.benchmarks.timing import (
     seconds,
 )
 
-SIZES = [(50, 6), (100_000, 30)]
+SIZES = [(50, 6), (2_000, 20), (100_000, 30)]
 R_SETUP = """fit <- prcomp(d, scale. = TRUE); pc <- princomp(d); cv <- cov(d)
     m <- x[seq_len(min(nrow(x), 5000)), 1:4]; g <- factor(seq_len(nrow(d)) %% 3)
     shown <- function(o) { sink(nullfile()); print(o); sink() }
@@ -93,6 +97,31 @@ JOBS = {
     "contribplot": ("drawn(contribplot(fit))", "drawn(factoextra::fviz_contrib(fit, 'var'))"),
     "axesplot": ("drawn(axesplot(fit, d, ['V1', 'V2']))", None),
 }
+#: For calls that are slower than R's on the smallest table: what they cost with no code of ours.
+FLOORS = {
+    "read_table": ("`pandas.read_csv`", "pd.read_csv('d.csv', index_col=0)"),
+    "read_rds": ("unpickling the fit's four pandas objects", "pickle.loads(pickled)"),
+    "write_rds": ("writing ready bytes, and a rename", "replaced(pickled)"),
+    "export": ("Arrow's writer, and a rename", "replaced(as_csv(arrow))"),
+    "flip": (
+        "two products, two DataFrames",
+        "[pd.DataFrame(a * sign, copy=False) for a in (x, v)]",
+    ),
+    "reconstruct": (
+        "the product, one DataFrame",
+        "pd.DataFrame(x[:, :2] @ (v[:, :2].T * sign) + sign, copy=False)",
+    ),
+}
+
+
+def replaced(data):
+    Path("draft").write_bytes(data)
+    Path("draft").replace("written")
+
+
+def as_csv(arrow):
+    csv.write_csv(arrow, buffer := pa.BufferOutputStream())
+    return buffer.getvalue()
 
 
 def drawn(ax):
@@ -146,6 +175,23 @@ def functions(names):
         print_row(name, *row)
 
 
+def floors():
+    table = make_table(*SIZES[0])
+    namespace, theirs = namespace_for(table), times_in_r(table, {n: JOBS[n] for n in FLOORS})
+    fit = namespace["fit"]
+    namespace |= globals() | {
+        "pickled": pickle.dumps([fit.rotation, fit.x, fit.center, fit.scale]),
+        "arrow": pa.table(fit.x),
+        "x": fit.x.to_numpy(),
+        "v": fit.rotation.to_numpy(),
+        "sign": np.ones(len(fit.sdev)),
+    }
+    print_heading("Call", "R's whole call", "The libraries alone", "Their time")
+    for name, (about, call) in FLOORS.items():
+        least = best_time(partial(eval, compile(call, name, "eval"), namespace), 0.3)
+        print_row(name, seconds(theirs[name]), about, seconds(least))
+
+
 def whole_programs():
     print_heading("Program", "Ours", "× R")
     run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL)
@@ -179,4 +225,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         functions(sys.argv[1:])
         if not sys.argv[1:]:
+            floors()
             whole_programs()
