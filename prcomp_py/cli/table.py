@@ -58,12 +58,12 @@ def _used(names: list[str], formula: str | None) -> Sequence[str]:
 
 
 def _stored_table(args: Namespace, given: dict[str, object]) -> pd.DataFrame:
-    allowed = ["row_names"] + ["sheet"] * (args.example is None)
+    is_file = args.example is None
+    allowed = ("row_names", "sheet") if is_file else ("row_names",)
     if unused := [name for name in given if name not in allowed]:
         flag = unused[0].replace("_", "-")
         raise ValueError(f"--{flag} does not apply to --example, or to a file in R's own format")
     try:
-        is_file = args.example is None
         table = (
             prcomp_py.read_rds(args.file, args.sheet) if is_file else datasets.load(args.example)
         )

@@ -63,17 +63,12 @@ def _positions(wanted: pd.Index, among: pd.Index) -> Positions | None:
 
 def per_variable(field: Any, name: str, rotation: pd.DataFrame, made: Marks) -> Floats:
     """A fit's centre or scale, in the present order of its variables."""
-    values, labels = as_floats(field), getattr(field, "index", None)
-    is_labelled = isinstance(labels, pd.Index)
-    is_as_made = is_labelled and labels.is_(made.labels)  # type: ignore[union-attr]
-    if is_labelled and not is_as_made and is_same(field.index, rotation.index):
-        return values
-    if (
-        is_labelled
-        and not is_as_made
-        and (order := _positions(made.labels, field.index)) is not None
-    ):
-        values = values[order]
+    values = as_floats(field)
+    if isinstance(field, pd.Series) and not field.index.is_(made.labels):
+        if is_same(field.index, rotation.index):
+            return values
+        if (order := _positions(made.labels, field.index)) is not None:
+            values = values[order]
     if (places := made.places(rotation)) is None:
         raise ValueError(
             f"the rows of the fit's rotation no longer match fit.{name}: give both the same labels"

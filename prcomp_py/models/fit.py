@@ -64,7 +64,7 @@ class Extras(NamedTuple):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Fit(Interpretable):
-    """The methods of every fit. Its fields may be assigned to, and the methods follow by label."""
+    """The methods of every fit. Its fields may be assigned to, and the methods follow."""
 
     #: What this kind of fit calls its directions, its scores, and the option that asks for those.
     _FIELDS: ClassVar[tuple[str, str, str]]
@@ -215,7 +215,8 @@ class Fit(Interpretable):
             return residual
         if len(scores.columns) != len(origin.components):
             return None
-        scores, marks = self._without_excluded(computed(scores)), origin.rows
+        scores, marks = self._fitted_scores(), origin.rows
+        assert scores is not None
         if marks is None:
             return np.zeros(len(scores)) if len(residual) != len(scores) else residual
         if is_dask(marks):
