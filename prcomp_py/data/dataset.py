@@ -55,7 +55,8 @@ class Dataset:
     @cached_property
     def source(self) -> Source:
         """The rows for the engine."""
-        return self.table.source()
+        with self.faults_named():
+            return self.table.source()
 
     def decompose(self, request: Request) -> tuple[Decomposition, float]:
         """The engine's arrays, and the effective number of rows: fewer if they are weighted."""
@@ -165,9 +166,7 @@ def dataset(
     if table.dropped and na_action is None:
         _warn_of_dropped(table.dropped.labels)
 
-    found = Dataset(table, design, wording)
-    if weights is not None:
-        found = replace(found, table=_weighted(found, weights))
+    found = Dataset(table if weights is None else _weighted(table, weights), design, wording)
     if isinstance(found.source, Rows) and not found.source.height:
         cause = "the table has no rows" if subset is None else "subset chooses no rows"
         raise ValueError(f"a dimension is zero: {_why_empty(chosen) if table.dropped else cause}")
@@ -205,22 +204,14 @@ def _variables(
     return replace(as_table(terms, "data", choose), rows=rows_of(data, frame)), design
 
 
-def _weighted(unweighted: Dataset, weights: Any) -> Table | LazyTable:
-    table = unweighted.table
+def _weighted(table: Table | LazyTable, weights: Any) -> Table | LazyTable:
     if isinstance(table, LazyTable):
         return table.weighted(weights)
-    values = row_weights(weights, table.rows)
-    if not len(values):
+    checked = row_weights(weights, table.rows)
+    if not len(checked.values):
         return table
-    smallest, largest = values.min(), values.max()
-    require_some_weight(largest, table.rows.place(0))
-    if smallest == largest:
-        return table
-    table = replace(table, weights=values / largest)
-    if not smallest:
-        # The engine won't check these rows, but they get scores.
-        replace(unweighted, table=table.take(table.weightless)).require_finite()
-    return table
+    require_some_weight(checked.largest, table.rows.place(0))
+    return table if checked.smallest == checked.largest else replace(table, weights=checked)
 
 
 def _warn_of_dropped(labels: pd.Index) -> None:

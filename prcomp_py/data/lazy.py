@@ -34,7 +34,7 @@ from prcomp_py.engine.project import Projection
 from prcomp_py.engine.rows import Rows, Source, merge_in_pairs
 from prcomp_py.engine.storage import ArrayRows
 from prcomp_py.engine.threads import on_this_thread
-from prcomp_py.engine.weights import WeightedRows
+from prcomp_py.engine.weights import WeightedRows, Weights
 from prcomp_py.errors import listed
 from prcomp_py.extras import require
 from prcomp_py.progress import compute_with_progress
@@ -78,18 +78,18 @@ class _Reader:
     height: int | None = None
     #: ``None`` keeps rows with missing values. Otherwise, whether scores keep their places.
     exclude: bool | None = None
-    #: The largest weight, if each partition has the weights as its last column.
-    largest_weight: float | None = None
+    #: Whether each partition has the weights as its last column.
+    is_weighted: bool = False
 
     def table(self, partition: Any, start: int = 0) -> Table:
         """``start`` is the number of a block's first row in its array."""
         weights: Any = None
         if isinstance(partition, pd.DataFrame):
-            if self.largest_weight is not None:
+            if self.is_weighted:
                 weights, partition = partition[_WEIGHT], partition.drop(columns=_WEIGHT)
             table = as_table(partition, "x", self._by_name)
         else:
-            if self.largest_weight is not None:
+            if self.is_weighted:
                 weights, partition = partition[:, -1], partition[:, :-1]
             table = as_table(partition)
             rows = pd.RangeIndex(start, start + len(partition))
@@ -97,10 +97,11 @@ class _Reader:
             table = replace(table, rows=Labels(rows, whole, kept=rows.to_numpy()))
         if self.exclude is not None:
             table = table.complete(self.exclude)
-        if weights is None or self.largest_weight is None:
+        if weights is None:
             return table
-        weights = np.delete(np.asarray(weights), table.dropped.positions if table.dropped else [])
-        return replace(table, weights=row_weights(weights, _anew(table.rows)) / self.largest_weight)
+        weights = np.asarray(weights)
+        weights = np.delete(weights, table.dropped.positions) if table.dropped else weights
+        return replace(table, weights=row_weights(weights, _anew(table.rows)))
 
     def _by_name(self, offered: Labels) -> Any:
         if absent := [name for name in self.variables.index if name not in offered.index]:
@@ -127,7 +128,7 @@ class LazyTable:
 
     @property
     def is_weighted(self) -> bool:
-        return self.reader.largest_weight is not None
+        return self.reader.is_weighted
 
     @cached_property
     def _partitions(self) -> list[tuple[Any, int]]:
@@ -154,8 +155,12 @@ class LazyTable:
             return source
         if not self.is_weighted:
             return ArrayRows(head)
-        cells, weights = zip(*compute_with_progress(self.each(_weighted_cells)), strict=True)
-        return WeightedRows(ArrayRows(np.vstack(cells)), np.concatenate(weights))
+        cells, parts, starts = zip(*compute_with_progress(self.each(_weighted_cells)), strict=True)
+        values = np.concatenate(parts)
+        weights = Weights(values, values.min(initial=np.inf), values.max(initial=0.0))
+        if first_row := next(filter(None, starts), None):
+            require_some_weight(weights.largest, first_row)
+        return WeightedRows(ArrayRows(np.vstack(cells)), weights)
 
     def first_bad_cell(self) -> BadCell | None:
         return next(filter(None, compute_with_progress(self.each(Table.first_bad_cell))), None)
@@ -177,23 +182,20 @@ class LazyTable:
         """With the weights as a last column of each partition."""
         is_frame = self.reader.height is None
         data = self._frame_with(weights) if is_frame else self._array_with(weights)
-        checked = LazyTable(data, replace(self.reader, largest_weight=1.0), self.dropped)
-        found = list(filter(None, compute_with_progress(checked.each(_largest_weight))))
-        if not found:
-            return self
-        require_some_weight(largest := max(weight for weight, _ in found), found[0][1])
-        return replace(checked, reader=replace(self.reader, largest_weight=largest))
+        return LazyTable(data, replace(self.reader, is_weighted=True), self.dropped)
 
     def _array_with(self, weights: Any) -> Any:
-        arrays, chunks = require("dask.array", "dask"), (self.data.chunks[0], 1)
+        arrays, chunks = require("dask.array", "dask"), self.data.chunks[:1]
         if is_dask(weights) and getattr(weights, "shape", None) == (self.reader.height,):
-            column = weights[:, None].rechunk(chunks)
+            column = weights.rechunk(chunks)
         else:
             rows = _array_rows(self.data, self.reader.height or 0, self.dropped)
-            values = np.zeros((len(rows.given), 1))
-            values[rows.index, 0] = row_weights(weights, rows)
-            column = arrays.from_array(values, chunks)
-        return arrays.hstack([self.data, column]).rechunk({1: -1})
+            values = np.zeros(len(rows.given))
+            values[rows.index if self.dropped else ...] = row_weights(weights, rows).values
+            # Without a name to find, Dask doesn't hash the values.
+            column = arrays.from_array(values, chunks, name=False)
+        shape = (*chunks, (len(self.variables) + 1,))
+        return arrays.map_blocks(_joined, self.data, column[:, None], chunks=shape, dtype=float)
 
     def _frame_with(self, weights: Any) -> Any:
         if is_dask(weights) and hasattr(weights, "divisions"):
@@ -298,7 +300,7 @@ class LazyScores:
             if self.dropped:
                 rows = replace(rows.take(frame.index.to_numpy()), dropped=self.dropped)
         table = labelled(frame.iloc[:, : len(self.names)].to_numpy(), rows.index, self.names)
-        weights = frame[_WEIGHT].to_numpy() if _WEIGHT in frame else None
+        weights = (frame[_WEIGHT] / frame[_WEIGHT].max()).to_numpy() if _WEIGHT in frame else None
         return Scores(table, rows, frame[_RESIDUAL].to_numpy(), weights)
 
 
@@ -371,20 +373,24 @@ def _with_weights(weights: "pd.Series[Any]", partition: pd.DataFrame) -> pd.Data
     return partition.assign(**{_WEIGHT: own})
 
 
-def _largest_weight(table: Table) -> tuple[float, str] | None:
-    assert table.weights is not None
-    return (float(table.weights.max()), table.rows.place(0)) if len(table.rows) else None
+def _joined(block: Any, weights: Any) -> Floats:
+    """Column by column, so that the weights lie together."""
+    joined = np.empty((len(block), block.shape[1] + 1), order="F")
+    joined[:, :-1], joined[:, -1:] = as_table(block).read(), as_table(weights).read()
+    return joined
 
 
-def _weighted_cells(table: Table) -> tuple[Floats, Floats]:
+def _weighted_cells(table: Table) -> tuple[Floats, Floats, str | None]:
+    """The rows that the engine sees, their weights, and the name of the partition's first row."""
     source = table.source()
     assert isinstance(source, WeightedRows)
-    return source.head(source.height).copy(), source.weights
+    first_row = table.rows.place(0) if len(table.rows) else None
+    return source.read(slice(None)), source.weights(slice(None)) * source.unit, first_row
 
 
 def _placed(projection: Projection, columns: pd.Index, table: Table) -> pd.DataFrame:
     parts = projection.scores_and_residual(table.cells)
-    values = np.column_stack([*parts, *([] if table.weights is None else [table.weights])])
+    values = np.column_stack([*parts, *([] if table.weights is None else [table.weights.values])])
     return labelled(*table.rows.padded(values), columns)
 
 

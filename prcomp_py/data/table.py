@@ -1,7 +1,7 @@
 """A user's table, once it is known to hold numbers, and its rows' scores."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,8 +11,9 @@ from prcomp_py.arrays import Floats, Positions
 from prcomp_py.data.labels import Dropped, Labels, labelled
 from prcomp_py.engine.project import Projection
 from prcomp_py.engine.rows import Rows
+from prcomp_py.engine.standardise import NotFiniteError
 from prcomp_py.engine.storage import ChosenRows
-from prcomp_py.engine.weights import WeightedRows, weightless_rows
+from prcomp_py.engine.weights import WeightedRows, Weights
 
 
 class BadCell(NamedTuple):
@@ -99,8 +100,8 @@ class Table:
     cells: Rows
     rows: Labels
     variables: Labels
-    #: One for each row, of at most 1; ``None`` if they are equal.
-    weights: Floats | None = None
+    #: ``None`` if they are equal.
+    weights: Weights | None = None
 
     @property
     def is_weighted(self) -> bool:
@@ -118,28 +119,21 @@ class Table:
         """The table for the engine."""
         if self.weights is None:
             return self.cells
-        if self.weights.min(initial=1.0) or not len(self.weightless):
-            return WeightedRows(self.cells, self.weights)
-        others = np.delete(np.arange(self.cells.height), self.weightless)
-        return WeightedRows(
-            ChosenRows(self.cells, others), np.delete(self.weights, self.weightless)
-        )
-
-    @cached_property
-    def weightless(self) -> Positions:
-        """The rows of weight 0 that are kept from the engine."""
-        assert self.weights is not None
-        return weightless_rows(self.weights, self.cells.width)
+        weighted = WeightedRows(self.cells, self.weights)
+        # The engine can't check the rows that it doesn't see, but they get scores.
+        if weighted.height < self.cells.height and self.first_bad_cell(weighted.seen_from):
+            raise NotFiniteError
+        return weighted
 
     def take(self, positions: Positions) -> "Table":
-        """Some of the rows."""
-        weights = None if self.weights is None else self.weights[positions]
-        cells = ChosenRows(self.cells, positions)
-        return Table(cells, self.rows.take(positions), self.variables, weights)
+        """Some of the rows, which are chosen before they are weighted."""
+        return Table(ChosenRows(self.cells, positions), self.rows.take(positions), self.variables)
 
-    def first_bad_cell(self) -> BadCell | None:
-        for rows in self.cells.blocks():
-            block = self.cells.borrow(rows)
+    def first_bad_cell(self, height: int | None = None) -> BadCell | None:
+        """The first among all the rows, or among the first ``height``."""
+        stop = self.cells.height if height is None else height
+        for rows in takewhile(lambda rows: rows.start < stop, self.cells.blocks()):
+            block = self.cells.borrow(slice(rows.start, min(rows.stop, stop)))
             bad = ~np.isfinite(block)
             if bad.any():
                 row, column = divmod(int(bad.argmax()), self.cells.width)
@@ -167,7 +161,7 @@ class Table:
         """The rows' scores and residuals, which the decomposition may have ``known`` already."""
         values, residual = known or projection.scores_and_residual(self.cells)
         table = pd.DataFrame(values, self.rows.index, names, copy=False)
-        return Scores(table, self.rows, residual, self.weights)
+        return Scores(table, self.rows, residual, self.weights and self.weights.relative())
 
     def predict(self, projection: Projection, names: pd.Index) -> pd.DataFrame:
         """The scores alone."""

@@ -11,6 +11,7 @@ from prcomp_py.data.arrow import is_arrow_like
 from prcomp_py.data.convert import as_frame, computed, in_memory
 from prcomp_py.data.labels import Labels, UnmatchedError
 from prcomp_py.data.numeric import as_numbers, is_real
+from prcomp_py.engine.weights import Weights
 from prcomp_py.errors import Argument, Message, listed
 
 
@@ -77,13 +78,14 @@ def subset_positions(rows: Labels, subset: Any) -> Positions:
     return positions
 
 
-def row_weights(weights: Any, rows: Labels) -> Floats:
+def row_weights(weights: Any, rows: Labels) -> Weights:
     """A finite weight of at least 0 for each row that is in use."""
     series = aligned(weights, rows, "weights")
     if not is_real(series):
         raise TypeError(Message(Argument("weights"), f" must be numbers, not {listed(series[:3])}"))
     values: Floats = series.to_numpy(np.float64, na_value=np.nan)
-    if not 0 <= values.min(initial=0.0) <= values.max(initial=0.0) < np.inf:
+    smallest, largest = float(values.min(initial=np.inf)), float(values.max(initial=0.0))
+    if not (smallest >= 0 and largest < np.inf):
         at = int(((values >= 0) & (values < np.inf)).argmin())
         found = "missing" if np.isnan(values[at]) else f"{values[at]:g}"
         raise ValueError(
@@ -93,7 +95,7 @@ def row_weights(weights: Any, rows: Labels) -> Floats:
                 "Correct it, or use 0 to give the row no influence",
             )
         )
-    return values
+    return Weights(values, smallest, largest)
 
 
 def require_some_weight(largest: float, first_row: str) -> None:

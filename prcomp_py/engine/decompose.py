@@ -41,8 +41,6 @@ from prcomp_py.engine.wide import Transposed
 _TALL, _WIDE = 2, 4
 #: ...and the table has this many cells.
 DIRECT_CELLS = 10_000
-#: A sum of squares that centring cut to less than this share has lost too many digits.
-_MOST_CANCELLED = 1e-3
 
 
 class Request(NamedTuple):
@@ -90,15 +88,27 @@ def fewest_tall_rows(width: int) -> int:
     return max(_TALL * width + 1, DIRECT_CELLS // width)
 
 
-def decompose(source: Source, request: Request) -> Decomposition:
-    """Decompose a table. One that isn't a ``Rows`` must have at least ``fewest_tall_rows``."""
+def is_tall(source: Source) -> bool:
+    """A source that isn't a ``Rows`` must have at least ``fewest_tall_rows``."""
+    return not isinstance(source, Rows) or source.height >= fewest_tall_rows(source.width)
+
+
+def require_room_for_tall(source: Source, request: Request) -> None:
+    """Raise before the first pass unless the work and its result fit in memory."""
+    _require_memory(source, 16 * source.width**2)
+    if request.retx and request.tol is None and isinstance(source, Rows):
+        require_room_for_scores(source.height, min(source.width, request.rank or source.width))
+
+
+def decompose(source: Source, request: Request, gram: Gram | None = None) -> Decomposition:
+    """Decompose a table. If it is tall, its ``gram`` may be known already."""
     if not isinstance(source, Rows):
-        found = _tall(source, request)
+        found = _tall(source, request, gram)
     elif source.height * source.width < SMALL_CELLS:
         found = _direct(source, request)
-    elif source.height >= fewest_tall_rows(source.width):
+    elif is_tall(source):
         with _turn_to_reduce(source.width, request):
-            found = _tall(source, request)
+            found = _tall(source, request, gram)
     elif source.width >= max(fewest_tall_rows(source.height), _WIDE * source.height):
         with _turn_to_reduce(source.height, request):
             found = _wide(source, request)
@@ -134,11 +144,10 @@ def _wants_few(size: int, request: Request) -> bool:
 
 def _tall_from_gram(source: Source, gram: Gram, request: Request) -> Decomposition | None:
     """A few of many components, if the Gram matrix is enough for their digits and signs."""
-    recipe, divisor = request.recipe, request.recipe.divisor(gram.height)
-    squares = np.diagonal(gram.products)
-    if (squares < _MOST_CANCELLED * gram.lengths**2).any():
+    if gram.is_cancelled:
         return None
-    spread = np.sqrt(squares / divisor) * gram.unit
+    recipe, divisor = request.recipe, request.recipe.divisor(gram.height)
+    spread = np.sqrt(np.diagonal(gram.products) / divisor) * gram.unit
     moments = check_moments(moments_of(gram.center, spread, recipe), recipe)
     # A reflection that starts on an all-zero column is not the same on Z as on its Gram matrix.
     if request.era and not spread.all():
@@ -192,12 +201,11 @@ def _direct(table: Rows, request: Request) -> Decomposition:
     )
 
 
-def _tall(source: Source, request: Request) -> Decomposition:
-    _require_memory(source, 16 * source.width**2)
-    if request.retx and request.tol is None and isinstance(source, Rows):
-        require_room_for_scores(source.height, min(source.width, request.rank or source.width))
+def _tall(source: Source, request: Request, gram: Gram | None) -> Decomposition:
     recipe = request.recipe
-    gram = gram_of(source, recipe.center)
+    if gram is None:
+        require_room_for_tall(source, request)
+        gram = gram_of(source, recipe.center)
     if _wants_few(source.width, request) and (found := _tall_from_gram(source, gram, request)):
         return found
     stack = stack_of(source, gram)

@@ -16,8 +16,10 @@ from prcomp_py.engine.standardise import SAFE_SIZES, NotFiniteError, unit_near
 from prcomp_py.engine.sums import column_totals, cross_product
 
 #: The provisional centre is the mean of this many rows.
-_SAMPLE_ROWS = 256
+SAMPLE_ROWS = 256
 _BAND_CELLS = 2**16
+#: A sum of squares that centring cut to less than this share has lost too many digits.
+_MOST_CANCELLED = 1e-3
 
 
 class Stack(NamedTuple):
@@ -41,6 +43,11 @@ class Gram(NamedTuple):
     #: The first ``width`` rows, not centred.
     head: Floats
 
+    @property
+    def is_cancelled(self) -> bool:
+        """Whether the provisional centre was too far from the mean."""
+        return bool((np.diagonal(self.products) < _MOST_CANCELLED * self.lengths**2).any())
+
 
 class _Sums(NamedTuple):
     height: int
@@ -51,8 +58,8 @@ class _Sums(NamedTuple):
 def gram_of(source: Source, center: bool | Floats) -> Gram:
     """One pass over a table with no fewer rows than columns, centred as a ``Recipe`` says."""
     width = source.width
-    head = source.head(max(width, _SAMPLE_ROWS))
-    shift = _provisional_centre(head[:_SAMPLE_ROWS], center)
+    head = source.head(max(width, SAMPLE_ROWS))
+    shift = _provisional_centre(head[:SAMPLE_ROWS], center)
     sums, unit = _safe_sums(source, shift, want_totals=center is True)
 
     origin = np.zeros(width) if shift is None else shift
@@ -61,16 +68,20 @@ def gram_of(source: Source, center: bool | Floats) -> Gram:
     if center is True:
         mean = origin + sums.totals / sums.height * unit
         # Like R, centre on the mean as it is stored: rounded.
-        step = (mean - origin) / unit
-        partner = sums.totals - 0.5 * sums.height * step
-        # In bands that stay in cache: whole temporaries of p² cells cost as much as a short table.
-        products = np.empty_like(products)
-        for band in even_slices(width, 1 + width**2 // _BAND_CELLS):
-            products[band] = sums.products[band] - np.outer(step[band], partner)
-            products[band] -= np.outer(partner[band], step)
+        products = recentred(products, sums.totals, sums.height, (mean - origin) / unit)
     else:
         mean = origin
     return Gram(products, unit, lengths, mean, sums.height, head[:width])
+
+
+def recentred(products: Floats, totals: Floats, weight: float, step: Floats) -> Floats:
+    """The cross-product of rows with these totals and total weight, once ``step`` is taken off."""
+    partner, moved = totals - 0.5 * weight * step, np.empty_like(products)
+    # In bands that stay in cache: whole temporaries of p² cells cost as much as a short table.
+    for band in even_slices(len(step), 1 + products.size // _BAND_CELLS):
+        moved[band] = products[band] - np.outer(step[band], partner)
+        moved[band] -= np.outer(partner[band], step)
+    return moved
 
 
 def stack_of(source: Source, measured: Gram) -> Stack:
@@ -106,11 +117,7 @@ def _safe_sums(source: Source, shift: Floats | None, want_totals: bool) -> tuple
     """Sums of the shifted columns, and the unit that each column was measured in."""
     unit = np.ones(source.width)
     sums = source.fold(partial(_block_sums, shift, None, want_totals), _add_sums)
-    lengths = np.sqrt(np.diagonal(sums.products))
-    doubtful = ~((lengths > SAFE_SIZES[0]) & (lengths < SAFE_SIZES[1]))
-    if shift is not None:
-        # Next to a level of ordinary size, no difference is small enough to underflow.
-        doubtful &= ~((lengths == 0) & (np.abs(shift) > SAFE_SIZES[0]))
+    doubtful = out_of_range(sums.products, shift)
     if doubtful.any():
         largest = source.fold(partial(_block_largest, shift, doubtful), _larger)
         if not np.isfinite(largest).all():
@@ -119,6 +126,16 @@ def _safe_sums(source: Source, shift: Floats | None, want_totals: bool) -> tuple
             unit[doubtful] = unit_near(largest)
             sums = source.fold(partial(_block_sums, shift, unit, want_totals), _add_sums)
     return sums, unit
+
+
+def out_of_range(products: Floats, shift: Floats | None) -> Mask:
+    """The shifted columns whose squares may have overflowed or underflowed."""
+    lengths = np.sqrt(np.diagonal(products))
+    doubtful: Mask = ~((lengths > SAFE_SIZES[0]) & (lengths < SAFE_SIZES[1]))
+    if shift is not None:
+        # Next to a level of ordinary size, no difference is small enough to underflow.
+        doubtful &= ~((lengths == 0) & (np.abs(shift) > SAFE_SIZES[0]))
+    return doubtful
 
 
 def _block_sums(

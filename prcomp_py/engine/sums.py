@@ -10,7 +10,7 @@ import numpy as np
 from prcomp_py.arrays import Floats
 
 _RUN = 512
-_ONES = np.ones(_RUN)
+_ONES = np.ones((_RUN, 1))
 #: BLAS cuts a product of more columns than this into runs by itself.
 _NARROW = 48
 #: With this few weights a run is small enough for BLAS to multiply without repacking it.
@@ -23,13 +23,14 @@ def _runs(block: Floats) -> tuple[Floats, Floats]:
     return block[:end].reshape(-1, _RUN, block.shape[1]), block[end:]
 
 
-def column_totals(block: Any) -> Floats:
-    """The sum of each column of a dense or sparse block."""
+def column_totals(block: Any, weights: Floats | None = None) -> Floats:
+    """The sum of each column of a dense or sparse block, with its rows weighted or not."""
     if not isinstance(block, np.ndarray):
-        return np.asarray(np.ones(block.shape[0]) @ block)
+        return np.asarray((np.ones(block.shape[0]) if weights is None else weights) @ block)
     runs, rest = _runs(block)
-    total = np.add.reduce(_ONES @ runs, dtype=np.longdouble) + _ONES[: len(rest)] @ rest
-    return np.asarray(total, dtype=np.float64)
+    in_runs, in_rest = (_ONES, _ONES[: len(rest)]) if weights is None else _runs(weights[:, None])
+    total = np.add.reduce(in_runs.mT @ runs, dtype=np.longdouble) + in_rest.T @ rest
+    return np.asarray(total[0], dtype=np.float64)
 
 
 def cross_product(block: Any) -> Floats:

@@ -217,6 +217,26 @@ def test_weights(form, height):
         prcomp(lazy, weights=weights, na_action="omit")
 
 
+@pytest.mark.parametrize(
+    "sizes", [(1e300, 3e300, 1e299), (0, 1e-300, 5e-300), (2, 0, 0), (1e-200, 1, 1e200)]
+)
+def test_each_partitions_weights_may_have_their_own_size(sizes):
+    weights = np.repeat(sizes, 3000) * (1 + np.arange(9000) % 4)
+    fit, expected = (prcomp(x, weights=weights) for x in (da.from_array(VALUES, 3000), VALUES))
+    assert_allclose(fit.sdev, expected.sdev, rtol=1e-12)
+    assert_allclose(*(f.individuals().contrib.to_numpy() for f in (fit, expected)), atol=1e-10)
+
+
+def test_faults_beside_lazy_weights_are_named():
+    weights = np.arange(9000) % 4 * 1.0
+    with pytest.raises(ValueError, match=r"not all be zero.*row 0\b"):
+        prcomp(da.from_array(VALUES, 3000), weights=da.zeros(9000))
+    for row in (3000, 3001):
+        hidden = np.ma.masked_where(np.indices(VALUES.shape)[0] == row, VALUES)
+        with pytest.raises(ValueError, match=rf"row {row}\b.* is missing"):
+            prcomp(da.from_array(hidden, 3000, asarray=False), weights=weights)
+
+
 def test_lazy_scores_can_be_negated():
     fit, expected = prcomp(in_parts(FRAME), rank=2), prcomp(FRAME, rank=2).flip(1, 2)
     fit.rotation, fit.x = -fit.rotation, -fit.x

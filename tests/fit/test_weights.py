@@ -76,6 +76,40 @@ def test_a_row_of_weight_zero_is_a_new_row(shape):
     assert_allclose(rows[~is_fitted], without.outliers(2, newdata=table[~is_fitted]).astype(float))
 
 
+@given(
+    zeros=st.lists(st.tuples(st.integers(0, 9000), st.integers(1, 3000)), max_size=4),
+    step=st.integers(1, 3),
+    layout=st.sampled_from("CF"),
+)
+def test_rows_of_weight_zero_may_lie_anywhere_in_a_tall_table(zeros, step, layout):
+    table, weights = make_table("plain", 1, 13_000, 5).copy(layout), 1.0 + np.arange(13_000) % 7
+    for start, length in zeros:
+        weights[start : start + length : step] = 0
+    table[weights == 0] = 1e9
+    fit = prcomp(table, weights=weights)
+    without = prcomp(table[weights > 0], weights=weights[weights > 0])
+    assert_sdev_promise(fit.sdev, without.sdev)
+    assert_allclose(fit.rotation, without.rotation, atol=1e-10)
+
+
+@pytest.mark.parametrize("unit", [1e-170, 1, 1e170])
+@pytest.mark.parametrize("far", [0, 30, 1e3])
+def test_the_first_rows_may_be_far_off_and_carry_next_to_no_weight(far, unit):
+    table = make_table("plain", 1, 6000, 4) * np.geomspace(1, 1e-2, 4)
+    weights = np.where(np.arange(6000) < 500, 1e-30, 1.0 + np.arange(6000) % 3)
+    table[:500] += far
+    expected = np.sqrt(np.linalg.eigvalsh(np.cov(table.T, aweights=weights))[::-1])
+    assert_sdev_promise(prcomp(table * unit, weights=weights).sdev / unit, expected)
+
+
+def test_a_later_change_to_the_weights_does_not_reach_the_fit():
+    weights = PEOPLE.to_numpy() / PEOPLE.max()
+    fit = prcomp(ARRESTS, weights=weights)
+    before = fit.individuals().contrib
+    weights[:25] = 0
+    assert fit.individuals().contrib.equals(before)
+
+
 def test_whole_weights_are_repeated_rows():
     times = np.arange(50) % 3 + 1
     fit, repeated = (
