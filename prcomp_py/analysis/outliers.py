@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from prcomp_py.analysis.left_out import LeftOut, left_out
 from prcomp_py.arrays import Floats
 from prcomp_py.data.arguments import number
 from prcomp_py.data.spelling import checked_spelling
@@ -21,8 +22,8 @@ from prcomp_py.fit.fit import Fit, Fitted, fit_of
 _MEDIAN_EFFICIENCY, _MAD_EFFICIENCY = 2 / np.pi, 0.37
 #: The quantile that measures the upper tail, while a tenth of the rows may be outliers.
 _UPPER = 0.9
-#: This many rows settle a median and a MAD.
-_MOST_LEFT_OUT = 20_000
+#: Two cut-offs flag up to twice 1 − level of normal rows. This many times leaves room for chance.
+_MOST_FLAGGED = 3
 
 
 @checked_spelling
@@ -47,8 +48,9 @@ def outliers(
         new rows its F distribution.
         ``distance`` is the length of the residual, in the units that were analysed, and
         ``distance_cutoff`` comes from the median and MAD of its 2/3 power. For new rows
-        that is of the fitted rows' leave-one-out distances. ``outlier`` says whether
-        either cut-off is passed.
+        that is of the fitted rows' leave-one-out distances, and both cut-offs are raised
+        if they would flag more than 3 × (1 − ``level``) of the rows so left out.
+        ``outlier`` says whether either cut-off is passed.
 
     Examples
     --------
@@ -85,9 +87,12 @@ def outlier_table(fit: Fit, k: int | str, level: float, newdata: Any = None) -> 
     influence = np.zeros(len(t2)) if is_new else weights
 
     cutoff = np.full(len(t2), _distance_cutoff(fitted_distance, fitted.weights, level))
-    if not is_outside_matrix and not influence.all():
-        cutoff[influence == 0] = _new_cutoff(fit, fitted, weights, fitted_distance, kept, level)
     t2_cutoff = _t2_cutoff(kept, n, level, influence)
+    if not is_outside_matrix and (outside := influence == 0).any():
+        # The components lean towards the rows that made them, so new rows lie farther off.
+        others = left_out(fit, fitted, weights, fitted_distance, kept)
+        usual = t2_cutoff[outside][0], _distance_cutoff(others.distance, others.weights, level, n)
+        t2_cutoff[outside], cutoff[outside] = _raised(np.array(usual), others, level)
     columns = {
         "t2": t2,
         "t2_cutoff": t2_cutoff,
@@ -152,50 +157,15 @@ def _median(values: Floats, weights: Floats | None) -> float:
     return float(values[order[np.searchsorted(below, half)]].mean())
 
 
-def _new_cutoff(
-    fit: Fit, fitted: Scores, weights: Floats, distance: Floats, kept: int, level: float
-) -> float:
-    """The components lean towards the rows that made them, so new rows lie farther off."""
-    n, unit = fit.n_effective or len(distance), fit.total_sdev
-    rows = np.flatnonzero(weights)
-    if len(rows) > _MOST_LEFT_OUT:
-        rows = np.random.default_rng(0).choice(rows, _MOST_LEFT_OUT, replace=False)
-    # The variance along a typical residual: the mean of the rest, each weighted by itself.
-    rest, unknown = fit.shares[kept:], max(0.0, 1 - fit.shares.sum())
-    squares = rest @ rest + unknown**2 / max(1, fit.dimensions - len(fit.shares))
-    beyond = squares / ((rest.sum() + unknown) or 1.0)
-    variances = np.append(fit.shares[:kept], beyond) * (1 - fit.options.ddof / n)
-    coordinates = np.column_stack([fitted.values[rows, :kept], distance[rows]]) / unit
-    left_out = _leave_one_out(coordinates, variances, weights[rows]) * unit
-    if fit.options.is_scaled and n > 3:
-        # Nor has a new row widened the scale: E(σ² / s²) = (n − 1) / (n − 3).
-        left_out *= np.sqrt((n - 1) / (n - 3))
-    return _distance_cutoff(left_out, weights[rows], level, n)
+def _raised(cutoffs: Floats, others: LeftOut, level: float) -> Floats:
+    """Cut-offs that flag few enough of the left-out rows, however skewed they are.
 
-
-def _leave_one_out(coordinates: Floats, variances: Floats, weights: Floats) -> Floats:
-    """Each row's distance from the components of the other rows.
-
-    The last coordinate is the row's residual. Leaving the row out is a rank-one change, so in the
-    space of the components and that residual, the least variance that remains is the root of a
-    secular equation (Bunch, Nielsen and Sorensen, "Rank-one modification of the symmetric
-    eigenproblem", 1978). Its eigenvector is the new residual's direction.
+    The farthest rows are set aside and the limits drawn around the rest, as in Tukey's tolerance
+    regions ("Non-parametric estimation II", 1947).
     """
-    distance = np.zeros(len(weights))
-    rows = coordinates[:, -1] > 0
-    squares, weights = coordinates[rows] ** 2, weights[rows]
-    pull = weights / (1 - weights)
-    # No row can account for more than all the variance in its own direction.
-    slack = np.maximum(1 - pull * (squares[:, :-1] / variances[:-1]).sum(axis=1), 1e-12)
-    own = np.maximum(variances[-1], pull * squares[:, -1] / slack)
-    poles = np.column_stack([np.broadcast_to(variances[:-1], squares[:, :-1].shape), own])
-    above = poles - poles.min(axis=1, keepdims=True)
-    # The root lies this far below the least pole. It is found by bisecting the logarithm.
-    high = pull * squares.sum(axis=1)
-    low = high * 1e-40
-    for _ in range(50):
-        step = np.sqrt(low) * np.sqrt(high)
-        is_short = pull * (squares / (above + step[:, None])).sum(axis=1) > 1
-        low, high = np.where(is_short, step, low), np.where(is_short, high, step)
-    distance[rows] = 1 / weights / np.sqrt((squares / (above + high[:, None]) ** 2).sum(axis=1))
-    return distance
+    measures = np.column_stack([others.t2, others.distance])
+    ranks = measures.argsort(axis=0, kind="stable").argsort(axis=0)
+    order = np.argsort(-np.where(measures > cutoffs, ranks, -1).max(axis=1), kind="stable")
+    shares = np.cumsum(others.weights[order]) / others.weights.sum()
+    ordinary = order[shares > _MOST_FLAGGED * (1 - level) + 1e-9]
+    return np.asarray(np.vstack([cutoffs, measures[ordinary]]).max(axis=0))

@@ -1,9 +1,9 @@
-"""Populations whose components are known, and how often the bootstrap's intervals cover them."""
+"""Known populations: how often intervals cover them, and how many of their rows are flagged."""
 
 import numpy as np
 from scipy.stats import random_correlation
 
-from prcomp_py import bootstrap
+from prcomp_py import bootstrap, prcomp
 
 #: Each is a third of the one before. They sum to 5, so that they can be those of correlations.
 EIGENVALUES = 5 * 3.0 ** -np.arange(5) / (3.0 ** -np.arange(5)).sum()
@@ -31,3 +31,16 @@ def coverage(kind, n, scale, samples, repeats):
         limits = np.vstack([found.eigenvalues, found.proportions, found.loadings])[:, 2:]
         hits.append((limits[:, 0] <= truth) & (truth <= limits[:, 1]))
     return np.split(np.mean(hits, axis=0), [RANK, 2 * RANK])
+
+
+def factor_table(generator, kind, n, p):
+    """Three factors and noise, all of that kind."""
+    table = DRAWS[kind](generator, (n, 3)) * [2, 1.5, 1] @ generator.normal(size=(3, p))
+    return table + DRAWS[kind](generator, (n, p)) * generator.uniform(0.5, 2, p)
+
+
+def flagged(generator, kind, n, p, k, **options):
+    """The share of 100 new rows that a fit to n others takes for outliers."""
+    table = factor_table(generator, kind, n + 100, p)
+    fit = prcomp(table[:n], signs="largest", **options)
+    return fit.outliers(k, newdata=table[n:])["outlier"].mean()

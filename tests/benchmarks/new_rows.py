@@ -4,28 +4,21 @@ from itertools import product
 
 import numpy as np
 
-from prcomp_py import prcomp
+from tests.analysis.populations import DRAWS, flagged
+from tests.benchmarks.timing import print_heading, print_row
 
 SHAPES = [(40, 400), (15, 1000), (64, 3000), (100, 100), (30, 8), (1000, 20)]
-random = np.random.default_rng(77)
-LAWS = {
-    "normal": lambda size: random.normal(size=size),
-    "exponential": lambda size: random.exponential(size=size),
-    "log-normal": lambda size: random.lognormal(0, 0.7, size=size),
-}
-
-
-def flagged(draw, n, p, scale, k):
-    table = draw((n + 100, 3)) * [2, 1.5, 1] @ random.normal(size=(3, p))
-    table += draw((n + 100, p)) * random.uniform(0.5, 2, p)
-    fit = prcomp(table[:n], scale=scale, rank=k, signs="largest")
-    return fit.outliers(k, newdata=table[n:])["outlier"].mean()
-
+FITS = [{"scale": False}, {"scale": True}, {"scale": True, "rank": 5}]
 
 if __name__ == "__main__":
-    for name, draw in LAWS.items():
-        shares = [
-            np.mean([flagged(draw, *shape, scale, k) for _ in range(15)])
-            for shape, scale, k in product(SHAPES, (False, True), (1, 3, 5))
-        ]
-        print(f"{name}: {min(shares):.1%} to {max(shares):.1%}")
+    random = np.random.default_rng(77)
+    print_heading("Data", "Not scaled", "Scaled", "Scaled, with `rank`")
+    for kind in DRAWS:
+        ranges = []
+        for options in FITS:
+            shares = [
+                100 * np.mean([flagged(random, kind, *shape, k, **options) for _ in range(100)])
+                for shape, k in product(SHAPES, (1, 3, 5))
+            ]
+            ranges.append(f"{min(shares):.1f}–{max(shares):.1f}")
+        print_row(kind, *ranges)
