@@ -179,12 +179,21 @@ def _gram(
 def _block_sums(origin: Floats, wants_products: bool, table: Rows, rows: slice) -> _Sums:
     assert isinstance(table, WeightedRows)
     weights, block = table.weights(rows), table.borrow(rows, origin)
-    totals, products = column_totals(block, weights), np.empty(0)
-    if wants_products:
-        block *= np.sqrt(weights)[:, None]
-        products = cross_product(block)
-    counts = len(weights), int(np.count_nonzero(weights > 0))
-    return _Sums(*counts, table.unit, weights.sum(), float(weights @ weights), totals, products)
+    with_weight = int(np.count_nonzero(weights > 0))
+    sums = _Sums(
+        len(weights),
+        with_weight,
+        table.unit,
+        float(weights.sum()),
+        # A long dot product would start BLAS's threads, which then fight Dask's for the cores.
+        float(np.einsum("i,i", weights, weights)),
+        column_totals(block, weights),
+        np.empty(0),
+    )
+    if not wants_products:
+        return sums
+    block *= np.sqrt(weights, out=weights)[:, None]
+    return sums._replace(products=cross_product(block))
 
 
 def _add_sums(first: _Sums, second: _Sums) -> _Sums:

@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 from sklearn.decomposition import PCA
@@ -36,14 +37,25 @@ def close_calls():
 
 
 def weights():
-    print_heading("Weighted, over unweighted", "All positive", "A tenth are 0")
-    for n, p in [(2_000_000, 5), (1_000_000, 20), (200_000, 100)]:
-        frame, given = pd.DataFrame(make_table(n, p)), np.random.default_rng(1).uniform(1, 2, n)
-        plain, *weighted = (
-            best_time(partial(prcomp, frame, scale=True, weights=each))
-            for each in (None, given, given * (given > 1.1))
-        )
-        print_row(f"{n:,} × {p}", *(f"{time / plain:.1f}" for time in weighted))
+    print_heading(
+        "Weighted, over unweighted", "All positive", "A tenth are 0", "Dask, from Parquet"
+    )
+    for n, p in [(3_000_000, 2), (2_000_000, 5), (1_000_000, 20), (200_000, 100)]:
+        frame = pd.DataFrame(make_table(n, p)).rename(columns=str)
+        given = np.random.default_rng(1).uniform(1, 2, n)
+        ratios = over_unweighted(frame, given, given * (given > 1.1))
+        with TemporaryDirectory() as folder:
+            dd.from_pandas(frame.assign(weight=given), 8).to_parquet(folder)
+            lazy = dd.read_parquet(folder)
+            ratios += over_unweighted(lazy.drop(columns="weight"), lazy["weight"])
+        print_row(f"{n:,} × {p}", *ratios)
+
+
+def over_unweighted(table, *choices):
+    plain, *weighted = (
+        best_time(partial(prcomp, table, scale=True, weights=each), 2) for each in (None, *choices)
+    )
+    return [f"{time / plain:.1f}" for time in weighted]
 
 
 def reports():
