@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from prcomp_py.analysis.confint import normal_quantile
-from prcomp_py.analysis.resampling import Replicates, Resampled, Sample
+from prcomp_py.analysis.resampling import Errors, Replicates, Resampled, Sample
 from prcomp_py.arrays import Floats, Mask
 from prcomp_py.data.arguments import checked_level, choice, count
 from prcomp_py.data.dataset import NaAction, dataset
@@ -161,10 +161,8 @@ def _result(fit: Fit, sample: Sample, found: Resampled, level: float) -> Bootstr
             sizes = _se_and_limits(replicates.eigenvalues, np.exp(limits), level)
         eigenvalues = np.vstack([fit.sdev[:k] ** 2, sizes * fit.total_sdev * fit.total_sdev])
 
-    # Percentiles would never reach a loading near ±1, since every turn of the component lowers it.
-    loadings, se = fit.rotation.to_numpy()[:, :k].T, found.loading_se
-    margin = normal_quantile(level) * se
-    lower, upper = (loadings - margin).clip(min=-1), (loadings + margin).clip(max=1)
+    loadings = fit.rotation.to_numpy()[:, :k].T
+    lower, upper = (loadings + _margins(found.loadings, level)).clip(-1, 1)
 
     names, labels = fit.names[:k], fit.variables.index
     variables = as_text(labels) if labels.nlevels > 1 else labels
@@ -172,7 +170,7 @@ def _result(fit: Fit, sample: Sample, found: Resampled, level: float) -> Bootstr
     return Bootstrap(
         _table(eigenvalues, is_lost, names),
         _table(np.vstack([fit.shares[:k], shares]), is_lost, names),
-        _table(np.stack([loadings, se, lower, upper]), is_lost, pairs),
+        _table(np.stack([loadings, found.loadings.se, lower, upper]), is_lost, pairs),
         (*_close_components(fit, replicates, is_lost), *_cautions(fit, found, is_lost, level)),
         level,
         repeats,
@@ -194,6 +192,20 @@ def _se_and_limits(replicates: Floats, studentised: Floats, level: float) -> Flo
     percentiles = _tails(replicates, level)
     lower, upper = np.fmin(percentiles[0], studentised[0]), np.fmax(percentiles[1], studentised[1])
     return np.stack([replicates.std(axis=0, ddof=1), lower, upper])
+
+
+def _margins(errors: Errors, level: float) -> Floats:
+    """From each loading to its limits: the further of the normal and the percentile one.
+
+    Percentiles never reach a loading near ±1, since every turn of the component lowers it, and
+    normal limits miss a skewed one. The percentiles come from three moments (Cornish and Fisher,
+    "Moments and cumulants in the specification of distributions", 1938).
+    """
+    z = normal_quantile(level)
+    # With more skewness than this, the expansion turns back on itself.
+    bend = errors.skewness.clip(-3 / z, 3 / z) * (z * z - 1) / 6
+    shift, margin = errors.bias + bend * errors.se, z * errors.se
+    return np.stack([shift.clip(max=0) - margin, shift.clip(min=0) + margin])
 
 
 def _tails(replicates: Floats, level: float) -> Floats:

@@ -29,21 +29,19 @@ def left_out(fit: Fit, fitted: Scores, weights: Floats, distance: Floats, kept: 
     rows = np.flatnonzero(weights)
     if len(rows) > _MOST_ROWS:
         rows = np.random.default_rng(0).choice(rows, _MOST_ROWS, replace=False)
-    weights, scores = weights[rows], fitted.values[rows] / unit
+    weights = weights[rows]
     # The variance along a typical residual: the mean of the rest, each weighted by itself.
     rest, unknown = fit.shares[kept:], max(0.0, 1 - fit.shares.sum())
     squares = rest @ rest + unknown**2 / max(1, fit.dimensions - len(fit.shares))
     beyond = squares / ((rest.sum() + unknown) or 1.0)
     variances = np.append(fit.shares[:kept], beyond) * (1 - ddof / n)
-    coordinates = np.column_stack([scores[:, :kept], distance[rows] / unit])
+    coordinates = np.column_stack([fitted.values[rows, :kept], distance[rows]]) / unit
 
     residuals = _residuals(coordinates, variances, weights)
     squares = np.square(residuals).sum(axis=1)
     if _has_own_scale(fit) and n > 3:
         if _holds_every_cell(fit, fitted):
-            lengths = np.where(coordinates[:, -1:] > 0, coordinates[:, -1:], np.inf)
-            beyond_kept = scores[:, kept:] * (residuals[:, -1:] / lengths)
-            squares = _rescaled(fit, scores, np.hstack([residuals[:, :-1], beyond_kept]), weights)
+            squares = _rescaled(fit, fitted.values[rows] / unit, residuals, weights)
         else:
             # Without all the scores the cells are unknown. For normal ones, this is E(σ² / s²).
             squares *= (n - 1) / (n - 3)
@@ -100,7 +98,11 @@ def _rescaled(fit: Fit, scores: Floats, residuals: Floats, weights: Floats) -> F
     A far-out cell widens its own variable's scale, which hides it; a new row's cell does not.
     """
     n, ddof, weights = fit.n_effective or len(scores), fit.options.ddof, weights[:, None]
-    axes = fit.rotation.to_numpy()[:, : scores.shape[1]].T
+    axes, kept = fit.rotation.to_numpy()[:, : scores.shape[1]].T, residuals.shape[1] - 1
+    # A residual's last coordinate lies along the row's scores on the later components.
+    lengths = np.linalg.norm(scores[:, kept:], axis=1, keepdims=True)
+    stretch = residuals[:, kept:] / np.where(lengths > 0, lengths, 1.0)
+    residuals = np.hstack([residuals[:, :kept], scores[:, kept:] * stretch])
     pull = weights / (1 - weights) if fit.options.is_centred else weights
     # Scores are in units of the total, of which each variable has an equal share.
     variance = (1 - ddof / n) / len(fit.variables)

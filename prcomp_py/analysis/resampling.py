@@ -42,12 +42,19 @@ class Replicates(NamedTuple):
     constants: Positions
 
 
+class Errors(NamedTuple):
+    """Components × variables: the moments of the matched loadings, less the fit's."""
+
+    bias: Floats
+    se: Floats
+    skewness: Floats
+
+
 class Resampled(NamedTuple):
     """All that is kept of the resamples. Their loadings would take too much memory."""
 
     replicates: Replicates
-    #: Components × variables: the standard deviation of the matched loadings.
-    loading_se: Floats
+    loadings: Errors
     #: For each column, whether it was constant in any resample.
     was_constant: Mask
 
@@ -91,27 +98,23 @@ class Sample:
         size = max(1, _BATCH_CELLS // max(cells, loading_cells))
         batches = [range(repeats)[start : start + size] for start in range(0, repeats, size)]
 
-        def work(batch: range) -> tuple[Replicates, Floats, Floats, Mask]:
+        def work(batch: range) -> tuple[Replicates, Floats, Mask]:
             replicates, errors, is_constant = self.decomposed(drawn_rows(n, batch, seed))
-            return replicates, errors.sum(axis=0), np.square(errors).sum(axis=0), is_constant
+            return replicates, _power_sums(errors), is_constant
 
         is_large = max(self.table.size, loading_cells) > _THREADED_CELLS
         parts, was_constant = [], np.zeros(width, bool)
-        sums, squares = np.zeros((2, count, loading_cells // count))
+        sums = np.zeros((3, count, loading_cells // count))
         with (
             on_this_thread() if is_large else nullcontext(),
             in_parallel(work, batches) as results,
         ):
-            for part, total, square, is_constant in with_progress(
-                results, len(batches), "bootstrap"
-            ):
+            for part, powers, is_constant in with_progress(results, len(batches), "bootstrap"):
                 parts.append(part)
-                sums += total
-                squares += square
+                sums += powers
                 was_constant |= is_constant.any(axis=0)
-        variances = (squares - sums**2 / repeats).clip(min=0) / (repeats - 1)
         replicates = Replicates(*map(np.concatenate, zip(*parts, strict=True)))
-        return Resampled(replicates, np.sqrt(variances), was_constant)
+        return Resampled(replicates, _moments_from(sums, repeats), was_constant)
 
     def decomposed(self, rows: Positions) -> tuple[Replicates, Floats, Mask]:
         """The resamples with these rows, their loadings less the fit's, and constant columns."""
@@ -198,6 +201,22 @@ def drawn_rows(n: int, repeats: range, seed: int) -> Positions:
     """The rows of those resamples. Each has its own stretch of one stream, whatever the batch."""
     stream = np.random.Generator(np.random.PCG64(seed).advance(repeats.start * n))
     return (stream.random((len(repeats), n)) * n).astype(np.intp)
+
+
+def _power_sums(errors: Floats) -> Floats:
+    """The sums of their first three powers, over the resamples."""
+    sums = np.empty((3, *errors.shape[1:]))
+    errors.sum(axis=0, out=sums[0])
+    np.einsum("rkj,rkj->kj", errors, errors, out=sums[1])
+    np.einsum("rkj,rkj,rkj->kj", errors, errors, errors, out=sums[2])
+    return sums
+
+
+def _moments_from(sums: Floats, repeats: int) -> Errors:
+    mean, square, cube = sums / repeats
+    se = np.sqrt((square - mean**2).clip(min=0) * repeats / (repeats - 1))
+    third, unit = cube - 3 * mean * square + 2 * mean**3, se**3
+    return Errors(mean, se, np.divide(third, unit, out=np.zeros_like(se), where=unit > 0))
 
 
 def _standard_errors(sums: Floats, n: int) -> tuple[Floats, Floats]:

@@ -43,8 +43,13 @@ def test_on_the_same_resamples_the_results_are_boots(case, monkeypatch):
 @pytest.mark.parametrize("scale", [False, True])
 @pytest.mark.parametrize("kind", ["normal", "exponential"])
 def test_intervals_cover_as_often_as_they_say(kind, scale):
-    for covered in coverage(kind, 200, scale, samples=200, repeats=119):
+    for covered in coverage(kind, 200, scale, samples=200, repeats=119)[:3]:
         assert 0.90 <= covered.mean() <= 0.98
+
+
+def test_every_loading_is_covered_though_its_resamples_are_skewed():
+    loadings = coverage("exponential", 50, True, samples=600, repeats=119, ratio=10)[2]
+    assert loadings.min() >= 0.90
 
 
 def test_a_loading_of_one_can_be_covered():

@@ -93,13 +93,13 @@ def test_on_every_component_the_leave_one_out_t2_is_exact():
 
 
 def test_a_row_that_is_left_out_no_longer_widens_the_scale():
-    table = factor_table(np.random.default_rng(0), "log-normal", 40, 1500)
+    table = factor_table(np.random.default_rng(0), "log-normal, σ = 1", 40, 1500)
     found = worked_out(prcomp(table, scale=True), 3).distance
     assert_allclose(found, refitted(table, 3, scale=True).distance, rtol=0.1)
 
 
 @pytest.mark.parametrize("scale", [False, True])
-@pytest.mark.parametrize("law", ["exponential", "log-normal"])
+@pytest.mark.parametrize("law", ["exponential", "log-normal, σ = 1"])
 @pytest.mark.parametrize(("n", "p", "k"), [(40, 400, 3), (64, 1500, 3), (600, 20, 5)])
 def test_few_ordinary_rows_of_skewed_data_are_flagged(n, p, k, law, scale):
     random = np.random.default_rng(n + p)

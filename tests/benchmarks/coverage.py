@@ -4,6 +4,7 @@ python -m tests.benchmarks.coverage [samples] [kind ...]
 """
 
 import sys
+from itertools import product
 
 import numpy as np
 
@@ -11,14 +12,13 @@ from tests.analysis.populations import DRAWS, coverage
 from tests.benchmarks.timing import print_heading, print_row
 
 
-def main(samples="1000", *kinds):
-    print_heading("Data", "Rows", "Eigenvalues", "Proportions", "Loadings", "Loadings, mean")
-    for kind in kinds or DRAWS:
-        for n in (50, 100, 500):
-            both = [coverage(kind, n, scale, int(samples), 399) for scale in (False, True)]
-            parts = [100 * np.concatenate(part) for part in zip(*both, strict=True)]
-            ranges = (f"{part.min():.1f}–{part.max():.1f}" for part in parts)
-            print_row(kind, n, *ranges, f"{parts[2].mean():.1f}")
+def main(samples="2000", *kinds):
+    print_heading("Scores", "Ratio", "Rows", "Too close", "Eigenvalues", "Proportions", "Loadings")
+    for kind, ratio, n in product(kinds or DRAWS, (3, 6), (50, 100, 500)):
+        both = [coverage(kind, n, scale, int(samples), 399, ratio) for scale in (False, True)]
+        *parts, close = (100 * np.concatenate(part) for part in zip(*both, strict=True))
+        ranges = (f"{part.min():.1f}–{part.max():.1f}" for part in parts)
+        print_row(kind, ratio, n, f"{close.mean():.0f}", *ranges)
 
 
 if __name__ == "__main__":
