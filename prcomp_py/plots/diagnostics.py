@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from itertools import cycle
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -24,12 +23,12 @@ from prcomp_py.plots.canvas import (
     round_ticks,
     set_titles,
 )
+from prcomp_py.plots.curves import VariableAxis
 from prcomp_py.plots.layout import ColourBar, Legend, layout_of
 from prcomp_py.plots.options import Palette, palette_colours
 from prcomp_py.plots.plane import Choices, as_list
 from prcomp_py.plots.style import (
     BLUE,
-    MOST_TICK_NAMES,
     PALE,
     VERMILION,
     Colour,
@@ -39,7 +38,6 @@ from prcomp_py.plots.style import (
     ink,
     names_height,
 )
-from prcomp_py.plots.variables import numbered_places
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -282,7 +280,7 @@ def bootstrapplot(
     if lost := [n for n, t in zip(components, tables, strict=True) if t["lower"].isna().all()]:
         warn(f"there are no intervals to draw for {listed(lost)}: see the result's notes")
     shades = palette_colours(palette, components)
-    variables = Labels.of(tables[0].index, "variable")
+    variables = Labels.of(tables[0].index.rename(None), "variable")
     if np.array_equal(variables.index, np.arange(len(variables))):
         variables = Labels.of(len(variables), "variable")
     names, note = variables.texts(), ""
@@ -301,9 +299,14 @@ def bootstrapplot(
     title = f"Loading{which}, with {100 * result.level:g}% interval{note}"
 
     with picture(ax, *inches, legend=legend, cex=cex) as ax:
-        handles = (_draw_bands if is_curve else _draw_intervals)(ax, tables, names, shades)
+        if is_curve:
+            axis = VariableAxis(variables)
+            handles = _draw_bands(ax, tables, names, shades, axis)
+            set_titles(ax, main, axis.title, title)
+        else:
+            handles = _draw_intervals(ax, tables, names, shades)
+            set_titles(ax, main, title, None)
         open_frame(ax)
-        set_titles(ax, main, None if is_curve else title, title if is_curve else None)
         if len(handles) > 1:
             add_legend(ax, handles, as_text(components))
     return ax
@@ -327,23 +330,14 @@ def _draw_intervals(
 
 
 def _draw_bands(
-    ax: Axes, tables: list[pd.DataFrame], names: list[str], shades: list[Colour]
+    ax: Axes, tables: list[pd.DataFrame], names: list[str], shades: list[Colour], axis: VariableAxis
 ) -> list[Artist]:
     handles: list[Artist] = []
-    places, _ = numbered_places(Labels.of(tables[0].index, "variable"))
-    across = np.arange(len(names)) if places is None else places
-    order = np.argsort(across, kind="stable")
     for table, shade in zip(tables, shades, strict=True):
-        estimate, lower, upper = table[["estimate", "lower", "upper"]].to_numpy()[order].T
-        ax.fill_between(across[order], lower, upper, color=shade, alpha=0.25, lw=0)
-        handles += ax.plot(across[order], estimate, color=shade, linewidth=1.2)
-    ax.axhline(0, color=PALE, linewidth=0.7, zorder=0.6)
-    ax.margins(x=0)
-    if places is None:
-        ticks = across[:: math.ceil(len(names) / MOST_TICK_NAMES)]
-        labels = [folded(names[at]) for at in ticks]
-        ax.set_xticks(ticks, labels, rotation=40, ha="right", **as_typed(labels))
-    round_ticks(ax.yaxis)
+        estimate, lower, upper = table[["estimate", "lower", "upper"]].to_numpy()[axis.order].T
+        ax.fill_between(axis.across, lower, upper, color=shade, alpha=0.25, lw=0)
+        handles += ax.plot(axis.across, estimate, color=shade, linewidth=1.2)
+    axis.mark(ax, names)
     return handles
 
 

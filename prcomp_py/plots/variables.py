@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import math
-import re
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-import pandas as pd
 
 from prcomp_py.analysis.principal import Principal
 from prcomp_py.analysis.supplementary import SupplementaryTables
@@ -34,6 +32,7 @@ from prcomp_py.plots.canvas import (
     round_ticks,
     set_titles,
 )
+from prcomp_py.plots.curves import VariableAxis
 from prcomp_py.plots.ellipses import UNIT_CIRCLE
 from prcomp_py.plots.fits import (
     AnyFit,
@@ -64,7 +63,6 @@ from prcomp_py.plots.points import add_extras_legend, row_labels
 from prcomp_py.plots.style import (
     GREY,
     MOST_TICK_NAMES,
-    PALE,
     SAFE,
     VERMILION,
     Colour,
@@ -85,8 +83,6 @@ _CELL_INCHES = 0.6
 _LUMINANCE = np.array([0.299, 0.587, 0.114])
 _DASHES = ("-", "--", ":", "-.")
 _MOST_MARKED = 30
-#: A number with text around it, as in "X400" or "400 nm". Only a bare one can be negative.
-_NUMBERED = re.compile(r"(\D*?)((?:^-)?\d+(?:\.\d+)?)(\D*(?:-1)?)")
 
 
 @checked_spelling
@@ -488,52 +484,15 @@ def _draw_curves(
     styles: list[tuple[Colour, str]],
     main: str | None,
 ) -> None:
-    from matplotlib.dates import ConciseDateFormatter
-
-    places, unit = numbered_places(variables)
-    across = np.arange(len(variables)) if places is None else places
-    order = np.argsort(across, kind="stable")
+    axis = VariableAxis(variables)
     marker = "o" if len(variables) <= _MOST_MARKED else ""
     curves = [
-        ax.plot(
-            across[order], values[order], color=shade, ls=dashes, lw=1.3, marker=marker, ms=3.5
-        )[0]
-        for values, (shade, dashes) in zip(loadings.T, styles, strict=True)
+        ax.plot(axis.across, values, color=shade, ls=dashes, lw=1.3, marker=marker, ms=3.5)[0]
+        for values, (shade, dashes) in zip(loadings[axis.order].T, styles, strict=True)
     ]
-    ax.axhline(0, color=PALE, linewidth=0.7, zorder=0.6)
-    ax.margins(x=0.03 if marker else 0)
-    if places is None:
-        ticks = across[:: math.ceil(len(across) / MOST_TICK_NAMES)]
-        names = [folded(names[at]) for at in ticks]
-        ax.set_xticks(
-            ticks, names, rotation=40, ha="right", rotation_mode="anchor", **as_typed(names)
-        )
-    elif places.dtype.kind == "M":
-        dates = ConciseDateFormatter(ax.xaxis.get_major_locator())  # type: ignore[no-untyped-call]
-        ax.xaxis.set_major_formatter(dates)
-    else:
-        round_ticks(ax.xaxis, integer=bool((places % 1 == 0).all()))
-    if (np.diff(order) < 0).all():  # Wavenumbers are given from high to low, and read so.
-        ax.xaxis.set_inverted(True)
-    round_ticks(ax.yaxis)
+    axis.mark(ax, names, margin=0.03 if marker else 0)
     open_frame(ax)
     titles = [axis_title(fit, position) for position in positions]
     if len(titles) > 1:
         add_legend(ax, curves, titles)
-    xlab = unit if variables.index.name is None else str(variables.index.name)
-    set_titles(ax, main, xlab, "Loading" if len(titles) > 1 else f"Loading on {titles[0]}")
-
-
-def numbered_places(variables: Labels) -> tuple[np.ndarray[Any, Any] | None, str]:
-    """The dates or numbers that the variables are named by, if they all are, and their unit."""
-    index = variables.index
-    if isinstance(index, pd.PeriodIndex):
-        index = index.to_timestamp()
-    if isinstance(index, pd.DatetimeIndex):
-        return index.tz_localize(None).to_numpy(), ""
-    if index.dtype.kind in "iuf":
-        return variables.in_r().to_numpy(np.float64), ""
-    found = [match for name in variables.texts() if (match := _NUMBERED.fullmatch(name))]
-    if len(found) < len(index) or len({(match[1], match[3]) for match in found}) > 1:
-        return None, ""
-    return np.array([float(match[2]) for match in found]), found[0][3].strip(" _.")
+    set_titles(ax, main, axis.title, "Loading" if len(titles) > 1 else f"Loading on {titles[0]}")

@@ -148,6 +148,15 @@ def test_a_spectrums_intervals_are_a_band():
     assert words(ax.get_xticklabels()) == ODD
 
 
+def test_a_band_lies_over_the_same_axis_as_the_loading_curve():
+    table = ARRESTS.set_axis(["4000 cm-1", "3500 cm-1", "2000 cm-1", "600 cm-1"], axis=1)
+    band = bootstrap(table, repeats=60).plot(1, type="lines")
+    assert band.lines[0].get_xdata().tolist() == [600, 2000, 3500, 4000]
+    assert_close(band.lines[0].get_ydata(), prcomp(table).rotation["PC1"][::-1])
+    assert band.get_xlim() == (4000, 600)
+    assert band.get_xlabel() == "cm-1"
+
+
 def test_unnamed_variables_are_numbered_as_in_the_other_pictures():
     ax = bootstrap(ARRESTS.to_numpy(), repeats=60).plot(top=1)
     assert words(ax.get_yticklabels()) == ["Var 2"]
