@@ -6,9 +6,8 @@ from itertools import groupby, pairwise, takewhile
 from statistics import mode
 from typing import TypeAlias
 
-import numpy as np
-
 from prcomp_py.errors import listed, quoted, warn
+from prcomp_py.io.text.aligned import split_aligned
 from prcomp_py.io.text.cells import has_single_values, is_value, words
 from prcomp_py.io.text.grid import Grid, Row
 
@@ -31,9 +30,6 @@ _HARD_SPACE = re.compile(r"\xa0(?:(?<!\d\xa0)|(?!\d{3}\b))")
 _MOST_TITLES = 5
 #: A line's number in the file, and its text.
 Line: TypeAlias = tuple[int, str]
-#: A tibble puts backticks around a name with spaces.
-_NAME = re.compile(r"`[^`]+`|\S+")
-_MOST_CHARACTERS = 20_000_000
 
 
 def split_paste(lines: list[str]) -> Grid:
@@ -53,9 +49,11 @@ def split_paste(lines: list[str]) -> Grid:
 
 
 def _printed_rows(numbered: list[Line]) -> list[Row]:
-    start = _first_with_numbers(numbered)
+    start, texts = _first_with_numbers(numbered), [text for _, text in numbered]
     for top in sorted({*range(min(start, _MOST_TITLES)), max(start - 1, 0), start}):
-        if rows := _unwrapped(numbered[top:]):
+        rows = _unwrapped(numbered[top:])
+        # A line that every row is laid out under is no title, and those rows are no blocks.
+        if rows and not (top and split_aligned(texts[top - 1], texts[top:])):
             return rows
     table = _amid_prose(numbered)
     span = range(table[0][0], table[-1][0] + 1)
@@ -116,7 +114,7 @@ def _by_position(lines: list[str], rows: list[list[str]], start: int) -> list[li
             continue  # A row of data, under its names.
         is_uneven = len(set(map(len, lines[header:]))) == 1 < len(set(map(len, rows[header:])))
         may_head = lines[header].startswith(" ") or (is_uneven and header == top)
-        if may_head and (aligned := _split_aligned(lines[header], lines[header + 1 :])):
+        if may_head and (aligned := split_aligned(lines[header], lines[header + 1 :])):
             return [[line] for line in lines[:header]] + aligned
     return None
 
@@ -245,91 +243,13 @@ def _repeats_labels(above: list[Line], block: list[Line]) -> bool:
 
 
 def _is_next_rectangle(above: list[Line], block: list[Line]) -> bool:
-    """Blocks without row labels are rectangles, since R sets every cell flush right."""
-    widths = [{len(line) for _, line in part} for part in (above, block)]
-    header, row = words(block[0][1]), words(block[1][1])
-    is_worded = not any(map(is_value, header)) and any(map(is_value, row))
-    is_new = header != words(above[0][1]) and (is_worded or widths[0] != widths[1])
-    return is_new and above[0][1][0] == " " and len(widths[0]) == len(widths[1]) == 1
-
-
-def _split_aligned(header: str, lines: list[str]) -> list[list[str]] | None:
-    """Cut at the gutters between the columns, if the lines are laid out under the header."""
-    indent = len(header) - len(header.lstrip(" "))
-    width = max(map(len, [header, *lines])) + 1
-    if '"' in header or not lines or width * len(lines) > _MOST_CHARACTERS:
-        return None
-    ends = _column_ends(header, lines, width)
-    if ends is None:
-        return None
-    spans = list(pairwise([0, _label_end(lines, indent, ends[0]), *ends]))
-    names, *rows = (
-        [line[left:right].strip() for left, right in spans] for line in (header, *lines)
-    )
-    if not has_single_values([row[1:] for row in rows]) or _has_run_together(names, rows):
-        return None
-    if not any(row[-1] for row in rows) and header[: spans[-1][0] + 2].endswith(f" {names[-1][0]}"):
-        return None
-    names = [name[1:-1] if name[:1] == name[-1:] == "`" else name for name in names[1:]]
-    return [names, *(rows if any(row[0] for row in rows) else (row[1:] for row in rows))]
-
-
-def _label_end(lines: list[str], indent: int, first_end: int) -> int:
-    """Where the row labels end; 0 if there are none. Text in the first column may start early."""
-    gutters = [
-        at
-        for at in range(1, indent)
-        if not any(line[at : at + 1].strip() for line in lines)
-        and all(line[:at].strip() for line in lines)
-    ]
-    if not gutters:
-        return 0
-    is_text = not all(is_value(line[gutters[-1] : first_end].strip()) for line in lines)
-    are_counted = all(line[: gutters[0]].strip(" :.[,]").isdigit() for line in lines)
-    return gutters[0 if is_text and are_counted else -1]
-
-
-def _column_ends(header: str, lines: list[str], width: int) -> list[int] | None:
-    codes = np.array(lines, f"U{width}").view(np.uint32).reshape(len(lines), width)
-    is_ink = codes > ord(" ")
-    somewhere: list[bool] = np.logical_or.reduce(is_ink).tolist()
-    everywhere: list[bool] = np.logical_and.reduce(is_ink).tolist()
-    names = [name.span() for name in _NAME.finditer(header)]
-
-    def is_flush_left(start: int) -> bool:
-        return everywhere[start] and not (start and somewhere[start - 1])
-
-    ends, start = [], names[0][0]
-    for (_, end), (following, next_end) in pairwise(names):
-        gutters = [at for at in range(end, following) if not somewhere[at]]
-        is_flush_right = everywhere[end - 1] and not somewhere[end]
-        # Text that starts under its name can run on past it, spaces and all.
-        is_running_on = is_flush_left(start) and not is_flush_right
-        if not gutters or not any(somewhere[start : (cut := gutters[-1 if is_running_on else 0])]):
-            continue
-        if is_running_on and following - end == 1 and not any(somewhere[following:next_end]):
-            continue
-        # A space inside a name may happen to line up with one inside some cells of text.
-        is_plain = following - end > 1 or is_flush_right
-        is_plain = is_plain or (is_running_on and is_flush_left(following))
-        if is_plain or _has_value_beside(lines, cut):
-            ends.append(cut)
-            start = following
-    overhang = width - 1 - len(header)
-    return [*ends, width] if overhang == 0 or (overhang > 0) == is_flush_left(start) else None
-
-
-def _has_value_beside(lines: list[str], cut: int) -> bool:
-    line = next((line for line in lines if line[cut - 1 : cut].strip()), lines[0])
-    beside = line[:cut].rsplit(maxsplit=1)[-1:] + line[cut:].split(maxsplit=1)[:1]
-    return any(map(is_value, beside))
-
-
-def _has_run_together(names: list[str], rows: list[list[str]]) -> bool:
-    """Whether a name of several words stands over as many in every cell, some of them numbers."""
-    sizes = [len(_NAME.findall(name)) for name in names]
-    return any(
-        all(len(cell.split()) >= size and any(map(is_value, cell.split())) for cell in cells)
-        for size, *cells in zip(sizes, *rows, strict=True)
-        if size > 1
-    )
+    """Blocks without row labels are rectangles, or if flush left, each under its own header."""
+    parts = [[line for _, line in part] for part in (above, block)]
+    header, row = words(parts[1][0]), words(parts[1][1])
+    if header == words(parts[0][0]) or parts[0][0][0] != " ":
+        return False
+    is_named, widths = not any(map(is_value, header)), [set(map(len, part)) for part in parts]
+    if len(widths[0]) == len(widths[1]) == 1:
+        return (is_named and any(map(is_value, row))) or widths[0] != widths[1]
+    has_values = any(map(is_value, row + words(parts[0][1])))
+    return is_named and has_values and all(split_aligned(top, rest) for top, *rest in parts)
