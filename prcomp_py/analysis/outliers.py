@@ -167,5 +167,6 @@ def _raised(cutoffs: Floats, others: LeftOut, level: float) -> Floats:
     ranks = measures.argsort(axis=0, kind="stable").argsort(axis=0)
     order = np.argsort(-np.where(measures > cutoffs, ranks, -1).max(axis=1), kind="stable")
     shares = np.cumsum(others.weights[order]) / others.weights.sum()
-    ordinary = order[shares > _MOST_FLAGGED * (1 - level) + 1e-9]
+    # However few the rows, the farthest alone never sets a limit.
+    ordinary = order[shares > max(shares[0], _MOST_FLAGGED * (1 - level) + 1e-9)]
     return np.asarray(np.vstack([cutoffs, measures[ordinary]]).max(axis=0))

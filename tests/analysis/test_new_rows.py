@@ -115,6 +115,12 @@ def test_a_few_wild_fitted_rows_do_not_raise_the_cutoffs():
     assert dirty.distance_cutoff < 1.2 * clean.distance_cutoff
 
 
+def test_one_wild_row_among_few_does_not_set_the_cutoffs():
+    table = np.random.default_rng(0).normal(size=(12, 3))
+    table[0, 0] = 50
+    assert prcomp(table).outliers(1, newdata=table[:1] * 2)["outlier"].all()
+
+
 @given(
     n=st.integers(5, 30),
     p=st.integers(2, 40),
