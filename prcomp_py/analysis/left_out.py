@@ -37,7 +37,12 @@ def left_out(fit: Fit, fitted: Scores, weights: Floats, distance: Floats, kept: 
     variances = np.append(fit.shares[:kept], beyond) * (1 - ddof / n)
     coordinates = np.column_stack([fitted.values[rows, :kept], distance[rows]]) / unit
 
-    residuals = _residuals(coordinates, variances, weights)
+    within = (np.square(coordinates[:, :-1]) / variances[:-1]).sum(axis=1)
+    # No row can account for more than all the variance in its own direction.
+    slack = np.maximum(1 - weights / (1 - weights) * within, _NO_VARIANCE)
+    t2 = within / ((1 - weights) * slack) * (n - 2) / (n - 1)
+
+    residuals = _residuals(coordinates, variances, weights, slack)
     squares = np.square(residuals).sum(axis=1)
     if _has_own_scale(fit) and n > 3:
         if _holds_every_cell(fit, fitted):
@@ -45,13 +50,10 @@ def left_out(fit: Fit, fitted: Scores, weights: Floats, distance: Floats, kept: 
         else:
             # Without all the scores the cells are unknown. For normal ones, this is E(σ² / s²).
             squares *= (n - 1) / (n - 3)
-
-    within = (np.square(coordinates[:, :-1]) / variances[:-1]).sum(axis=1)
-    t2 = within / np.maximum(1 - weights - weights * within, _NO_VARIANCE) * (n - 2) / (n - 1)
     return LeftOut(t2, np.sqrt(squares) * unit, weights)
 
 
-def _residuals(coordinates: Floats, variances: Floats, weights: Floats) -> Floats:
+def _residuals(coordinates: Floats, variances: Floats, weights: Floats, slack: Floats) -> Floats:
     """Each row's residual from the components of the other rows, in its own coordinates.
 
     The last coordinate is the row's residual. Leaving the row out is a rank-one change, so in the
@@ -63,9 +65,7 @@ def _residuals(coordinates: Floats, variances: Floats, weights: Floats) -> Float
     rows = coordinates[:, -1] > 0
     squares, weights = coordinates[rows] ** 2, weights[rows]
     pull = weights / (1 - weights)
-    # No row can account for more than all the variance in its own direction.
-    slack = np.maximum(1 - pull * (squares[:, :-1] / variances[:-1]).sum(axis=1), _NO_VARIANCE)
-    own = np.maximum(variances[-1], pull * squares[:, -1] / slack)
+    own = np.maximum(variances[-1], pull * squares[:, -1] / slack[rows])
     poles = np.column_stack([np.broadcast_to(variances[:-1], squares[:, :-1].shape), own])
     above = poles - poles.min(axis=1, keepdims=True)
     # The root lies this far below the least pole. It is found by bisecting the logarithm.

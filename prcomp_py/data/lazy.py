@@ -156,8 +156,7 @@ class LazyTable:
         if not self.is_weighted:
             return ArrayRows(head)
         cells, parts, starts = zip(*compute_with_progress(self.each(_weighted_cells)), strict=True)
-        values = np.concatenate(parts)
-        weights = Weights(values, values.min(initial=np.inf), values.max(initial=0.0))
+        weights = Weights.of(np.concatenate(parts))
         if first_row := next(filter(None, starts), None):
             require_some_weight(weights.largest, first_row)
         return WeightedRows(ArrayRows(np.vstack(cells)), weights)
@@ -381,11 +380,11 @@ def _joined(block: Any, weights: Any) -> Floats:
 
 
 def _weighted_cells(table: Table) -> tuple[Floats, Floats, str | None]:
-    """The rows that the engine sees, their weights, and the name of the partition's first row."""
-    source = table.source()
-    assert isinstance(source, WeightedRows)
+    """The rows of positive weight, their weights, and the name of the partition's first row."""
+    assert table.weights is not None
+    rows = np.flatnonzero(table.weights.values)
     first_row = table.rows.place(0) if len(table.rows) else None
-    return source.read(slice(None)), source.weights(slice(None)) * source.unit, first_row
+    return table.cells.read(rows), table.weights.values[rows], first_row
 
 
 def _placed(projection: Projection, columns: pd.Index, table: Table) -> pd.DataFrame:

@@ -84,8 +84,8 @@ def row_weights(weights: Any, rows: Labels) -> Weights:
     if not is_real(series):
         raise TypeError(Message(Argument("weights"), f" must be numbers, not {listed(series[:3])}"))
     values: Floats = series.to_numpy(np.float64, na_value=np.nan)
-    smallest, largest = float(values.min(initial=np.inf)), float(values.max(initial=0.0))
-    if not (smallest >= 0 and largest < np.inf):
+    given = Weights.of(values)
+    if not (given.smallest >= 0 and given.largest < np.inf):
         at = int(((values >= 0) & (values < np.inf)).argmin())
         found = "missing" if np.isnan(values[at]) else f"{values[at]:g}"
         raise ValueError(
@@ -95,7 +95,7 @@ def row_weights(weights: Any, rows: Labels) -> Weights:
                 "Correct it, or use 0 to give the row no influence",
             )
         )
-    return Weights(values, smallest, largest)
+    return given
 
 
 def require_some_weight(largest: float, first_row: str) -> None:

@@ -34,6 +34,10 @@ class Weights(NamedTuple):
     smallest: float
     largest: float
 
+    @classmethod
+    def of(cls, values: Floats) -> "Weights":
+        return cls(values, float(values.min(initial=np.inf)), float(values.max(initial=0.0)))
+
     def relative(self, rows: Selection = slice(None)) -> Floats:
         """As shares of the largest, so that no sum overflows."""
         return self.values[rows] / (self.largest or 1.0)

@@ -24,7 +24,7 @@ class VariableAxis:
     """Where the variables lie. A curve is ``values[order]`` over ``across``."""
 
     def __init__(self, variables: Labels) -> None:
-        places, unit = numbered_places(variables)
+        places, unit = _numbered_places(variables)
         self._is_numbered = places is not None
         places = np.arange(len(variables)) if places is None else places
         self.order = np.argsort(places, kind="stable")
@@ -53,7 +53,7 @@ class VariableAxis:
         round_ticks(ax.yaxis)
 
 
-def numbered_places(variables: Labels) -> tuple[np.ndarray[Any, Any] | None, str]:
+def _numbered_places(variables: Labels) -> tuple[np.ndarray[Any, Any] | None, str]:
     """The dates or numbers that the variables are named by, if they all are, and their unit."""
     index = variables.index
     if isinstance(index, pd.PeriodIndex):

@@ -98,14 +98,19 @@ def _flush_left_starts(
     starts = [start for start, _ in runs if start in firsts]
     if starts[:1] != [indent]:
         return []
-    numbers = [run for run in runs if all(is_value(line[slice(*run)].strip()) for line in lines)]
+
+    def has_values(start: int, end: int) -> bool:
+        return all(is_value(line[start:end].strip()) for line in lines)
+
     # Only a later word of some text can begin where no name does.
-    for before, run in pairwise(runs):
-        if run[0] not in firsts and (run[0] > before[1] + 1 or before in numbers or run in numbers):
-            return []
+    strays = ((before, run) for before, run in pairwise(runs) if run[0] not in firsts)
+    if any(
+        run[0] > before[1] + 1 or has_values(*before) or has_values(*run) for before, run in strays
+    ):
+        return []
     # Numbers that are flush right end under a name, and the last ones under the last name.
-    is_left = any(end not in lasts or starts[-1] == at < end < last for at, end in numbers)
-    return starts if is_left else []
+    short = ((at, end) for at, end in runs if end not in lasts or starts[-1] == at < end < last)
+    return starts if any(has_values(*run) for run in short) else []
 
 
 def _has_word_before_number(line: str, gutters: list[int], end: int) -> bool:
